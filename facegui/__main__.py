@@ -1,0 +1,3 @@
+from facegui.cli.app import main
+
+main()

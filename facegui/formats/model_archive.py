@@ -1,0 +1,45 @@
+"""Trained models: a zip of numpy arrays and one JSON description. Never a pickle."""
+
+import hashlib
+import io
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from facegui.core.arrays import Array
+from facegui.core.errors import MalformedError
+from facegui.formats.atomic import write_atomically
+from facegui.formats.limits import MOST_MODEL_BYTES, check_bytes, read_bytes
+from facegui.formats.validation import check_format, encode_json, parse_json
+
+_FORMAT, _VERSION = "facegui-model", 1
+
+
+def write_model(
+    path: Path, method: str, description: dict[str, Any], arrays: dict[str, Array]
+) -> None:
+    text = encode_json({"format": _FORMAT, "version": _VERSION, "method": method, **description})
+    members: dict[str, Any] = {"description": np.frombuffer(text, np.uint8), **arrays}
+    archive = io.BytesIO()
+    np.savez(archive, allow_pickle=False, **members)
+    write_atomically(path, archive.getvalue())
+
+
+def read_model(path: Path, method: str) -> tuple[dict[str, Any], dict[str, Array]]:
+    """The description, with an `identity` taken from the file's bytes, and the arrays."""
+    content = read_bytes(path, MOST_MODEL_BYTES)
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as listing:
+            check_bytes(sum(member.file_size for member in listing.infolist()), MOST_MODEL_BYTES)
+        arrays = dict(np.load(io.BytesIO(content), allow_pickle=False))
+        description = parse_json(arrays.pop("description").tobytes())
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, MemoryError) as error:
+        raise MalformedError("it is not a facegui model, or it is damaged") from error
+    check_format(description, _FORMAT, _VERSION)
+    if description.get("method") != method:
+        raise MalformedError(f"it is a model for {description.get('method')}, not for {method}")
+    description["identity"] = f"{method}:{hashlib.sha256(content).hexdigest()[:12]}"
+    return description, arrays

@@ -1,0 +1,1 @@
+"""Geometry on arrays. Functions leave their arguments unchanged."""

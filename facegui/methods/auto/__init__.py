@@ -1,0 +1,1 @@
+"""The default detector: spin-image saliency, pose consensus, cascaded regression."""

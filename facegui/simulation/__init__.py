@@ -1,0 +1,1 @@
+"""Heads with known landmarks, and a scanner that spoils them."""

@@ -1,0 +1,1 @@
+"""Labelling work: edits and undo, safe saving, batches of scans."""

@@ -1,0 +1,1 @@
+"""Trained models, templates, sample scans and guide pictures."""
