@@ -1,0 +1,30 @@
+"""The `facegui` command. Each subcommand imports its heavy libraries when it runs."""
+
+import sys
+
+import typer
+
+from facegui.cli import console
+from facegui.core.errors import FaceguiError
+
+COMMANDS: dict = {}
+
+app = typer.Typer(
+    help="Landmark 3D face scans. Without a command, the window opens.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name, _command in COMMANDS.items():
+    app.command(_name)(_command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or arguments[0] not in (*COMMANDS, "-h", "--help"):
+        arguments = ["open", *arguments]
+    try:
+        app(arguments, prog_name="facegui")
+    except FaceguiError as error:
+        console.warn(error)
+        sys.exit(console.FAILED)
