@@ -21,6 +21,10 @@ _READERS = {
     ".vtp": "vtk:read_vtp",
     ".glb": "glb:read_glb",
     ".xyz": "xyz:read_xyz",
+    ".wrl": "vrml:read_vrml",
+    ".abs": "frgc:read_abs",
+    ".abs.gz": "frgc:read_abs",
+    ".bnt": "bnt:read_bnt",
 }
 SCAN_SUFFIXES = tuple(_READERS)
 

@@ -15,7 +15,8 @@ from facegui.formats.limits import MOST_TEXTURE_BYTES, MOST_TEXTURE_PIXELS, read
 Image.MAX_IMAGE_PIXELS = MOST_TEXTURE_PIXELS
 # Naming the decoders keeps a scan from choosing one that starts another program.
 _IMAGE_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM", "GIF", "TGA")
-_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff")
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff")
+CLAY = (200, 200, 200)  # for the uncoloured parts of a scan that has colours elsewhere
 
 
 def open_image(content: bytes) -> Image.Image:
@@ -54,7 +55,7 @@ def find_companion(folder: Path, name: str) -> Path | None:
 
 def image_beside(path: Path) -> list[str]:
     """For a scan that has texture coordinates but names no image: one with its own name."""
-    names = (path.stem + each for suffix in _IMAGE_SUFFIXES for each in (suffix, suffix.upper()))
+    names = (path.stem + each for suffix in IMAGE_SUFFIXES for each in (suffix, suffix.upper()))
     return [name for name in names if path.with_name(name).is_file()][:1]
 
 
