@@ -14,9 +14,9 @@ from facegui.core.errors import MalformedError
 from facegui.core.scan import Scan, Texture
 from facegui.core.units import MM_PER_UNIT
 from facegui.formats.limits import check_mesh_size
+from facegui.formats.textures import CLAY
 
 _COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
-_CLAY = (200, 200, 200)
 
 
 def read_glb(content: bytes, path: Path) -> Scan:
@@ -33,7 +33,9 @@ def read_glb(content: bytes, path: Path) -> Scan:
         for accessor in description.get("accessors", []):
             check_mesh_size(0, accessor["count"] // 3)
         scene = trimesh.load_scene(io.BytesIO(content), file_type="glb", process=False)
-        placed = (scene.graph[node] for node in scene.graph.nodes_geometry)
+        in_file = {name: index for index, name in enumerate(scene.geometry)}
+        nodes = sorted(scene.graph.nodes_geometry)  # trimesh lists them in no fixed order
+        placed = sorted((scene.graph[node] for node in nodes), key=lambda each: in_file[each[1]])
         parts = [(scene.geometry[name], transform) for transform, name in placed]
         parts = [
             part for part in parts if isinstance(part[0], trimesh.Trimesh | trimesh.PointCloud)
@@ -66,7 +68,7 @@ def _joined(parts: list[tuple[Any, Array]], names_images: bool) -> Scan:
     if any(each is not None for each in colours):
         filled = zip(vertices, colours, strict=True)
         rgb = np.concatenate(
-            [np.full(v.shape, _CLAY, np.uint8) if c is None else c for v, c in filled]
+            [np.full(v.shape, CLAY, np.uint8) if c is None else c for v, c in filled]
         )
     if images:
         texture = Texture(

@@ -11,7 +11,7 @@ from facegui.core.errors import MalformedError
 from facegui.core.scan import Scan, Texture
 from facegui.formats import obj_lines as lines
 from facegui.formats.limits import MOST_LANDMARK_BYTES, check_mesh_size, read_bytes
-from facegui.formats.polygons import fan_corners
+from facegui.formats.polygons import check_last_index, fan_corners
 from facegui.formats.textures import as_colours, find_companion, image_beside, load_texture
 
 _LINE_KINDS = {lines.BAD_VERTEX: "vertex", lines.BAD_UV: "texture point", lines.BAD_FACE: "face"}
@@ -35,6 +35,8 @@ def read_obj(content: bytes, path: Path) -> Scan:
             "a face uses a vertex that the file lacks, so it is cut short or damaged"
         )
     warnings = _check_complete(text, ends_cleanly, len(vertices), len(uv), sizes, indices)
+    if not content[-200:].rpartition(b"\n")[2].startswith(b"#"):
+        check_last_index(content, len(vertices))
     fan, polygon = fan_corners(sizes)
     corner_uv = np.where(uv_indices < len(uv), uv_indices, -1)[fan]
     statements = [(text[a:b].decode(errors="replace"), face) for a, b, face in directives.tolist()]

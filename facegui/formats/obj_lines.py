@@ -57,7 +57,7 @@ def read_lines(
             counts[UVS] += 1
         elif letter == _F and alone:
             size, at = _face(text, at + 1, counts, corners, fill)
-            if size < 3:
+            if size < 2 or (size == 2 and at >= len(text) - 2):  # decimators leave two corners
                 return BAD_FACE
             if fill:
                 sizes[counts[FACES]] = size

@@ -14,7 +14,7 @@ from facegui.core.arrays import Array
 from facegui.core.errors import MalformedError
 from facegui.core.scan import Scan, Texture
 from facegui.formats.limits import check_mesh_size
-from facegui.formats.polygons import fan_corners
+from facegui.formats.polygons import check_last_index, fan_corners
 from facegui.formats.textures import as_colours, image_beside, load_texture
 from facegui.geometry.compiled import kernel
 
@@ -54,6 +54,8 @@ def read_ply(content: bytes, path: Path) -> Scan:
     tables = {}
     for element in elements:
         tables[element.name], body = _read_element(body, element)
+    if is_ascii and len(body):
+        raise MalformedError("it has more numbers than its header announces")
     vertex, face = tables.get("vertex", {}), tables.get("face", {})
     if (vertices := _stacked(vertex, "x y z")) is None:
         raise MalformedError("it has no vertices with x, y and z")
@@ -68,6 +70,8 @@ def read_ply(content: bytes, path: Path) -> Scan:
     colours = None if colours is None else as_colours(colours)
     if listed is None:
         return Scan(vertices, colours=colours)
+    if is_ascii and list(face)[-2] == listed and len(face[listed]):
+        check_last_index(content, len(vertices))
     fan, polygon = fan_corners(face[f"{listed} sizes"])
     triangles = face[listed][fan]
     texture, warnings = _texture(path, images, vertex, face, triangles, fan, polygon)

@@ -1,8 +1,11 @@
-"""Splitting polygons, for the formats that allow more than three corners."""
+"""Lists of polygons, as several formats store them."""
+
+import re
 
 import numpy as np
 
 from facegui.core.arrays import Array
+from facegui.core.errors import MalformedError
 from facegui.formats.limits import check_mesh_size
 
 
@@ -17,3 +20,13 @@ def fan_corners(sizes: Array) -> tuple[Array, Array]:
     first = (np.cumsum(sizes) - sizes)[polygon]
     step = np.arange(len(polygon)) - (np.cumsum(per_polygon) - per_polygon)[polygon]
     return np.column_stack([first, first + step + 1, first + step + 2]), polygon
+
+
+def check_last_index(text: bytes, vertex_count: int) -> None:
+    """Text that stops at 12 may have been cut from 123, if there is such a vertex."""
+    last = re.search(rb"[ \t]([1-9]\d*)\Z", text[-20:])
+    if last and 10 * int(last[1]) <= vertex_count:
+        raise MalformedError(
+            "it looks cut short: it stops within a line"
+            " (if it is whole, add a line break at its end)"
+        )

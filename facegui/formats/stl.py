@@ -13,7 +13,7 @@ from facegui.geometry.compiled import kernel
 
 _HEADER_BYTES = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
-_VERTEX = re.compile(rb"\n[ \t]*vertex[ \t]([^\n]*)", re.IGNORECASE)
+_VERTEX = re.compile(rb"\svertex((?:[ \t]+[-+.,\d]\S*|[ \t]+(?:nan|inf)\b)+)", re.IGNORECASE)
 
 
 def read_stl(content: bytes, path: Path) -> Scan:

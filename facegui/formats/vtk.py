@@ -2,12 +2,13 @@
 
 import re
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkCommonCore import vtkLogger, vtkOutputWindow, vtkStringOutputWindow
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.vtkCommonCore import VTK_CHAR, vtkLogger, vtkOutputWindow, vtkStringOutputWindow
 from vtkmodules.vtkFiltersCore import vtkTriangleFilter
 from vtkmodules.vtkFiltersGeometry import vtkGeometryFilter
 from vtkmodules.vtkIOLegacy import vtkDataSetReader
@@ -17,6 +18,7 @@ from facegui.core.arrays import Array
 from facegui.core.errors import MalformedError
 from facegui.core.scan import Scan
 from facegui.formats.limits import check_mesh_size
+from facegui.formats.polygons import check_last_index
 from facegui.formats.textures import as_colours, image_beside, load_texture
 
 _COUNTS = re.compile(
@@ -28,11 +30,15 @@ _ONE_READER = threading.Lock()  # the output window that collects complaints is 
 def read_vtk(content: bytes, path: Path) -> Scan:
     if not content.lstrip().lower().startswith(b"# vtk datafile"):
         raise MalformedError("it does not start with '# vtk DataFile', so it is not a VTK file")
-    if re.search(rb"\nASCII\s", content[:1000]) and not content[-1:].isspace():
-        raise MalformedError("it stops within a line, so it is cut short")
     reader = vtkDataSetReader()
     reader.ReadAllColorScalarsOn()
-    return _read(reader, content, path)
+    reader.SetInputArray(numpy_to_vtk(np.frombuffer(content, np.int8), array_type=VTK_CHAR))
+    scan = _read(reader, content, path)
+    if re.search(rb"\nASCII\s", content[:1000]):
+        check_last_index(content, len(scan.vertices))
+    if scan.is_cloud and reader.GetOutput().GetNumberOfCells() == 0:
+        return replace(scan, warnings=("It has points but no cells; the file may be cut short.",))
+    return scan
 
 
 def read_vtp(content: bytes, path: Path) -> Scan:
@@ -40,13 +46,15 @@ def read_vtp(content: bytes, path: Path) -> Scan:
         raise MalformedError("it has no VTKFile element, so it is not a VTP file")
     if b"</VTKFile>" not in content[-1000:]:
         raise MalformedError("its VTKFile element is not closed, so it is cut short")
-    return _read(vtkXMLPolyDataReader(), content, path)
+    reader = vtkXMLPolyDataReader()
+    reader.SetInputString(content)
+    return _read(reader, content, path)
 
 
 def _read(reader: Any, content: bytes, path: Path) -> Scan:
     for legacy, xml in _COUNTS.findall(content):
         check_mesh_size(int(legacy or xml), 0)
-    reader.SetFileName(str(path))
+    reader.ReadFromInputStringOn()  # VTK cannot open every name that Python can
     data = _updated(reader)
     if data is None or data.GetNumberOfPoints() == 0 or not data.IsA("vtkPointSet"):
         raise MalformedError("it holds no surface or points")
@@ -79,8 +87,9 @@ def _updated(reader: Any) -> Any:
             reader.Update()
         finally:
             vtkOutputWindow.SetInstance(previous)
-    if log.GetOutput():
-        complaint = log.GetOutput().strip().splitlines()[1:2] or [""]
+    if output := log.GetOutput():  # bytes, where it quotes a part of the file that is not text
+        text = output.decode(errors="replace") if isinstance(output, bytes) else output
+        complaint = text.strip().splitlines()[1:2] or [""]
         raise MalformedError(f"it is cut short or damaged ({complaint[0].split('): ')[-1][:120]})")
     return reader.GetOutput()
 

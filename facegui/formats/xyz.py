@@ -11,7 +11,7 @@ from facegui.core.scan import Scan
 from facegui.formats.limits import check_mesh_size
 from facegui.formats.textures import as_colours
 
-_NUMBER = r'"?[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"?'
+_NUMBER = r'"?[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+|nan)(?:e[-+]?\d+)?"?'
 _FIRST_ROW = re.compile(rf"^[ \t]*{_NUMBER}(?:[ \t,;|]+{_NUMBER}){{2}}.*", re.I | re.M)
 
 
@@ -21,7 +21,7 @@ def read_xyz(content: bytes, path: Path) -> Scan:
         raise MalformedError("it has no rows of x, y and z, so it is not a point cloud")
     check_mesh_size(text.count("\n"), 0)
     # A comma is a decimal mark when something else already separates the columns.
-    separated_otherwise = re.search(r'[;|]|[\d"][ \t]+[-+\d"]|","', first[0])
+    separated_otherwise = re.search(r'[;|]|[\dn"][ \t]+[-+\dn"]|","', first[0], re.I)
     marks = {",": "." if separated_otherwise else " ", ";": " ", "|": " ", '"': " "}
     try:
         table = np.loadtxt(
