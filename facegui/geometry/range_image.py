@@ -20,7 +20,8 @@ class Grid:
 
     @classmethod
     def around(cls, points: Array, pitch: float, margin: float = 0.0) -> "Grid":
-        low, high = points[:, :2].min(axis=0) - margin, points[:, :2].max(axis=0) + margin
+        x, y = points[:, 0], points[:, 1]
+        low, high = np.array([x.min(), y.min()]) - margin, np.array([x.max(), y.max()]) + margin
         columns, rows = ((high - low) / pitch).astype(int) + 2
         return cls(float(low[0]), float(low[1]), float(pitch), int(rows), int(columns))
 

@@ -28,6 +28,11 @@ def spin_images(cells: Cells, centres: Array, axes: Array, radius: float) -> Arr
     return images
 
 
+def as_image(descriptor: Array) -> Array:
+    """Height upwards, and distance from the axis to the right."""
+    return descriptor.reshape(RINGS, RING_LENGTH)[:, :HEIGHTS].T
+
+
 @kernel
 def _spin(
     packed: Array,
