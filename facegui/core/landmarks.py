@@ -88,6 +88,15 @@ class Landmark:
 
 
 @dataclass(frozen=True)
+class Review:
+    """What a person says of the scan as a whole."""
+
+    skipped: bool = False
+    flagged: bool = False
+    note: str = ""
+
+
+@dataclass(frozen=True)
 class Labels:
     """Everything that a landmark file holds. Positions are in the scan's frame and units."""
 
@@ -97,6 +106,7 @@ class Labels:
     scan_sha256: str = ""
     unit: Unit = field(default_factory=Unit)
     extras: Mapping[str, Any] = field(default_factory=dict)
+    review: Review = Review()
 
     @classmethod
     def blank(cls, template: Template, scan: Scan) -> "Labels":
@@ -125,6 +135,26 @@ class Labels:
         )
         keep_unit = self.unit.source == "user" or not proposals
         return proposed if keep_unit else replace(proposed, unit=unit)
+
+    def with_template(self, template: Template) -> "Labels":
+        """In `template`'s order. Checked points that it lacks are kept, at the end."""
+        old = {landmark.name: landmark for landmark in self.landmarks}
+        kept = [name for name in old if name not in template.names and old[name].status.is_checked]
+        template = replace(
+            template, landmarks=(*template.landmarks, *(self.template[n] for n in kept))
+        )
+        landmarks = tuple(old.get(name, Landmark(name)) for name in template.names)
+        return replace(self, template=template, landmarks=landmarks)
+
+    @property
+    def held(self) -> dict[str, Point]:
+        """The positions that a person has given or accepted, which a refit keeps."""
+        checked = (landmark for landmark in self.landmarks if landmark.status.is_checked)
+        return {landmark.name: landmark.position for landmark in checked if landmark.position}
+
+    @property
+    def is_finished(self) -> bool:
+        return self.checked_count == len(self.landmarks)
 
     @property
     def checked_count(self) -> int:

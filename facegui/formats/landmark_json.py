@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, model_validator
 
 from facegui.core.errors import MalformedError, blaming
-from facegui.core.landmarks import How, Labels, Landmark, Proposal, Status
+from facegui.core.landmarks import How, Labels, Landmark, Proposal, Review, Status
 from facegui.core.template import Definition, Template
 from facegui.core.units import Unit, UnitSource
 from facegui.formats.limits import MOST_LANDMARK_BYTES, read_bytes
@@ -61,6 +61,7 @@ class _File(BaseModel, extra="allow"):
     template: dict[str, Any]
     scan: _Scan = _Scan()
     landmarks: list[_Landmark]
+    review: Review = Review()
 
 
 _FILE = TypeAdapter(_File)
@@ -88,7 +89,13 @@ def decode_labels(content: bytes) -> Labels:
     template = _template(file.template, list(listed))
     landmarks = tuple(listed.get(name, Landmark(name)) for name in template.names)
     return Labels(
-        template, landmarks, file.scan.file, file.scan.sha256, unit, file.model_extra or {}
+        template,
+        landmarks,
+        file.scan.file,
+        file.scan.sha256,
+        unit,
+        file.model_extra or {},
+        file.review,
     )
 
 
@@ -105,6 +112,7 @@ def encode_labels(labels: Labels) -> bytes:
                 "unit_source": unit.source,
             },
             "landmarks": [_record(landmark, unit) for landmark in labels.landmarks],
+            "review": asdict(labels.review),
             "template": asdict(labels.template),
             **labels.extras,
         }

@@ -4,18 +4,24 @@ import hashlib
 import io
 import zipfile
 import zlib
+from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from facegui.core.arrays import Array
-from facegui.core.errors import MalformedError
+from facegui.core.errors import MalformedError, blaming
+from facegui.core.locations import resource
 from facegui.formats.atomic import write_atomically
 from facegui.formats.limits import MOST_MODEL_BYTES, check_bytes, read_bytes
 from facegui.formats.validation import check_format, encode_json, parse_json
 
 _FORMAT, _VERSION = "facegui-model", 1
+
+Model = TypeVar("Model")
+Assembler = Callable[[dict[str, Any], dict[str, Array]], Model]  # from description and arrays
 
 
 def write_model(
@@ -26,6 +32,25 @@ def write_model(
     archive = io.BytesIO()
     np.savez(archive, allow_pickle=False, **members)
     write_atomically(path, archive.getvalue())
+
+
+def shipped_model(method: str) -> Path:
+    return resource("models", f"{method}.npz")
+
+
+def load_cached(path: Path, method: str, assemble: Assembler[Model]) -> Model:
+    """What `assemble` makes of a model file. It is read again only after it has changed."""
+    with blaming(path):
+        status = path.stat()
+        return _load(path.resolve(), method, assemble, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=6)
+def _load(path: Path, method: str, assemble: Assembler[Any], *_version: int) -> Any:
+    try:
+        return assemble(*read_model(path, method))
+    except KeyError as error:
+        raise MalformedError(f"it is damaged: it lacks {error}") from error
 
 
 def read_model(path: Path, method: str) -> tuple[dict[str, Any], dict[str, Array]]:

@@ -1,0 +1,84 @@
+"""`facegui-study.json`, which makes everyone in a folder label the same way."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+from filelock import SoftFileLock, Timeout
+from pydantic import Field, TypeAdapter
+
+from facegui.core.errors import FileError, blaming
+from facegui.core.measurements import Measurement
+from facegui.core.template import Template
+from facegui.formats.atomic import write_atomically
+from facegui.formats.limits import MOST_LANDMARK_BYTES, read_bytes
+from facegui.formats.validation import check_format, encode_json, parse_json, validated
+
+STUDY_FILE = "facegui-study.json"
+_FORMAT, _VERSION = "facegui-study", 1
+_LONGEST_CHANGE_S = 10
+
+
+@dataclass(frozen=True)
+class LabelSet:
+    """One rater's pass over the study, kept in files of its own."""
+
+    rater: str | None = None
+    blind: bool = False
+    specimens: tuple[str, ...] | None = None  # a subset, in the order to label it
+    template: Template | None = None  # in place of the study's
+
+
+@dataclass(frozen=True)
+class StudySettings:
+    template: Template
+    model: str | None = None  # a file, relative to the study file
+    mm_per_unit: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = (
+        None  # None: each scan's own
+    )
+    scans_folder: str = "."
+    raters: tuple[str, ...] = ()
+    sets: Mapping[Annotated[str, Field(pattern=r"^[\w-]+$")], LabelSet] = field(
+        default_factory=dict
+    )
+    scans: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # subject and groups
+    measurements: tuple[Measurement, ...] = ()
+
+
+_SETTINGS = TypeAdapter(StudySettings)
+
+
+def read_settings(folder: Path) -> StudySettings | None:
+    path = folder / STUDY_FILE
+    with blaming(path):
+        if not path.exists():
+            return None
+        document = parse_json(read_bytes(path, MOST_LANDMARK_BYTES))
+        check_format(document, _FORMAT, _VERSION)
+        return validated(_SETTINGS, document)
+
+
+def change_settings(
+    folder: Path, default: StudySettings, change: Callable[[StudySettings], StudySettings]
+) -> StudySettings:
+    """Applied to the file as it is now, under a lock, since others may be changing it too."""
+    path = folder / STUDY_FILE
+    try:
+        # Shared drives often ignore the system's locks, but all can create a file exclusively.
+        lock = SoftFileLock(
+            folder / f".{STUDY_FILE}.lock",
+            timeout=_LONGEST_CHANGE_S + 2,
+            lifetime=_LONGEST_CHANGE_S,
+        )
+        with blaming(path), lock:
+            document = {
+                "format": _FORMAT,
+                "version": _VERSION,
+                **asdict(change(read_settings(folder) or default)),
+            }
+            settings = validated(_SETTINGS, document)
+            write_atomically(path, encode_json(document))
+    except Timeout as error:
+        raise FileError(path, "someone else is changing it; try again") from error
+    return settings

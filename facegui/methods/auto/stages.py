@@ -1,0 +1,201 @@
+"""The default detector: saliency, candidates, a pose that they agree on, then regression."""
+
+import numpy as np
+
+from facegui.core.arrays import Array
+from facegui.core.landmarks import Proposal, as_point
+from facegui.core.layers import LandmarkSet, Picture
+from facegui.core.units import Unit
+from facegui.geometry.procrustes import Similarity, centroid_size
+from facegui.geometry.proximity import closest_points
+from facegui.methods.auto.landing import Fit, land, likeness, signs_of_doubt
+from facegui.methods.auto.model import METHOD, AutoModel, load_model
+from facegui.methods.auto.placing import following, place_landmarks
+from facegui.methods.auto.pose import Pose, pose_through
+from facegui.methods.auto.refine import RUNS, refine_landmarks
+from facegui.methods.auto.saliency import (
+    FLATNESS,
+    Peaks,
+    Sampled,
+    classify,
+    find_peaks,
+    sample_surface,
+)
+from facegui.methods.auto.search import Search, SearchLayers, poses_of
+from facegui.methods.auto.views import FRONT
+from facegui.methods.pipeline import Answer, Job, Method, NoFaceError
+from facegui.methods.scales import infer_unit, trial_scales
+
+_INSIDE_OUT_TRIALS, _INSIDE_OUT_DELAY = 5, 2.5
+_WRONG_PLACE_MM = 15.0
+
+
+def sample(job: Job) -> Sampled:
+    """Resampling the surface at its most likely scale."""
+    sampled = sample_surface(job.surface, trial_scales(job.surface, job.mm_per_unit)[0])
+    job.show(SearchLayers(job.model, job.surface, sampled).relief())
+    return sampled
+
+
+def saliency(job: Job, flatness: float = FLATNESS) -> Array:
+    """Measuring saliency.
+
+    flatness: places with less relief than this are passed over.
+    """
+    sampled = job.output_of(sample)
+    probabilities = classify(job.model.saliency, sampled, flatness, job.progress)
+    layers = SearchLayers(job.model, job.surface, sampled)
+    job.show(*layers.saliency(probabilities), layers.probe())
+    return probabilities
+
+
+def candidates(job: Job, count: int = 6, spacing_mm: float = 8.0) -> Peaks:
+    """Picking candidates.
+
+    count: how many are kept for a landmark and its mirror image together.
+    spacing_mm: the least distance between two of them.
+    """
+    sampled = job.output_of(sample)
+    peaks = find_peaks(sampled, job.output_of(saliency), count, spacing_mm)
+    job.show(*SearchLayers(job.model, job.surface, sampled).candidates(peaks))
+    return peaks
+
+
+def pose(job: Job, tolerance_mm: float = 6.0) -> list[Pose]:
+    """Finding the pose that the candidates agree on.
+
+    tolerance_mm: how far a candidate may be from the mean face and still agree.
+    """
+    peaks = job.output_of(candidates)
+    poses = poses_of(job.model, peaks, tolerance_mm)
+    layers = SearchLayers(job.model, job.surface, job.output_of(sample))
+    job.show(*layers.fit(poses), *layers.candidates(peaks, poses))
+    return poses
+
+
+def other_scales(job: Job, sure_score: float = 0.38) -> Search:
+    """Trying other scales, and the other side of the surface.
+
+    sure_score: the search ends at the first pose that scores this much.
+    """
+    first = Search(*(job.output_of(stage) for stage in (sample, saliency, candidates, pose)))
+    scales = trial_scales(job.surface, job.mm_per_unit)
+    trials = [(rank + 0.0, scale, False) for rank, scale in enumerate(scales)][1:]
+    trials += [
+        (rank + _INSIDE_OUT_DELAY, scale, True)
+        for rank, scale in enumerate(scales[:_INSIDE_OUT_TRIALS])
+    ]
+    best, samples = first, {first.sampled.scale: first.sampled}
+    for done, (_, scale, inside_out) in enumerate(sorted(trials)):
+        if best.score >= sure_score:
+            break
+        job.progress("Trying other scales", done / len(trials))
+        if scale not in samples:
+            samples[scale] = sample_surface(job.surface, scale)
+        trial = _search(job, samples[scale].flipped() if inside_out else samples[scale])
+        best = max(best, trial, key=lambda search: search.score)
+    if best is not first:
+        job.show(*SearchLayers(job.model, job.surface, best.sampled).everything(best))
+    return best
+
+
+def refine(job: Job, least_confidence: float = 0.23, runs: int = RUNS) -> Fit:
+    """Refining the landmarks.
+
+    least_confidence: there is no face if the pose's score and the saliency at the refined
+        landmarks average less than this.
+    runs: how many jittered starts are averaged.
+    """
+    model: AutoModel = job.model
+    search, held = job.output_of(other_scales), _held(job)
+    found = search.frame if search.score >= least_confidence / 2 else None
+    clicked = _frame_through(job, held)
+    if found and clicked:
+        misses = [np.linalg.norm(found(point) - model.places[name]) for name, point in held.items()]
+        found = found if np.median(misses) < _WRONG_PLACE_MM else None
+    if (frame := found or clicked) is None:
+        raise NoFaceError(_why_no_pose(search))
+
+    refined = refine_landmarks(model, job.surface, frame, max(runs, 1))
+    landed = land(refined, refined.shape)
+    alike, covered = likeness(model, refined, landed), landed.covered[model.anchors]
+    regressed = refined.frame.inverse()(refined.regressed.mean(axis=0)) + job.surface.origin
+    job.show(LandmarkSet("Regressed", dict(zip(model.template.names, regressed, strict=True))))
+    job.show(Picture("Frontal depth", lambda: refined.views[FRONT].depth))
+    confidence = (search.score + alike[covered].sum() / max(covered.sum(), len(alike) / 2)) / 2
+    if confidence < least_confidence and not clicked:
+        raise NoFaceError(
+            "the best fit has no eyes, nose or mouth where a face has them "
+            f"(confidence {confidence:.2f}, where {least_confidence:.2f} is needed)"
+        )
+    layers = SearchLayers(model, job.surface, search.sampled, refined.frame)
+    job.show(*layers.saliency(search.probabilities), *layers.candidates(search.peaks, search.poses))
+    errors = np.exp(model.doubt(signs_of_doubt(model, refined, landed, alike))[:, 0])
+    return Fit(refined, landed, np.minimum(errors, _WRONG_PLACE_MM))
+
+
+def propose(job: Job) -> Answer:
+    """Placing the template's landmarks, which follow a person's points."""
+    model: AutoModel = job.model
+    fit = job.output_of(refine)
+    frame = fit.refined.frame
+    names = [name for name in job.template.names if name in model.places]
+    shape, errors = place_landmarks(model, fit, names)
+    held = {names.index(name): frame(at) for name, at in _held(job).items() if name in names}
+    landed = land(fit.refined, following(shape, errors, held))
+    to_face = Similarity(np.eye(3), 1.0, -job.surface.origin).then(frame)
+    positions = to_face.inverse()(landed.positions)
+    proposals = {
+        name: Proposal(
+            as_point(positions[i]),
+            float(errors[i] / frame.scale),
+            model.identity,
+            bool(landed.estimate[i]),
+        )
+        for i, name in enumerate(names)
+        if landed.covered[i]
+    }
+    known = job.mm_per_unit
+    unit = Unit(known, "user") if known else infer_unit(job.scan, frame.scale, fit.refined.size)
+    return Answer(proposals, unit, to_face)
+
+
+def _search(job: Job, sampled: Sampled) -> Search:
+    probabilities = classify(job.model.saliency, sampled, job.parameters_of(saliency)["flatness"])
+    peaks = find_peaks(sampled, probabilities, *job.parameters_of(candidates).values())
+    poses = poses_of(job.model, peaks, job.parameters_of(pose)["tolerance_mm"])
+    return Search(sampled, probabilities, peaks, poses)
+
+
+def _held(job: Job) -> dict[str, Array]:
+    """Those of a person's points that the model knows, in the frame of the surface."""
+    known = job.model.places
+    return {
+        name: np.array(at) - job.surface.origin for name, at in job.held.items() if name in known
+    }
+
+
+def _frame_through(job: Job, held: dict[str, Array]) -> Similarity | None:
+    points = np.array(list(held.values()))
+    if len(held) < 3 or (size := centroid_size(points)) == 0:
+        return None
+    normals = closest_points(job.surface.points, job.surface.triangles, points, size / 4)[1]
+    places = np.array([job.model.places[name] for name in held])
+    nearest = np.linalg.norm(places[:, None] - job.model.mean, axis=2).argmin(axis=1)
+    return pose_through(
+        places, job.model.normals[nearest], points, np.nan_to_num(normals)
+    ).inverse()
+
+
+def _why_no_pose(search: Search) -> str:
+    if not search.peaks.scores.any():
+        return "at no scale does any part of the surface look like an eye, a nose or a mouth"
+    return "the few places that look like landmarks are not arranged as a face"
+
+
+AUTO = Method(
+    METHOD,
+    (sample, saliency, candidates, pose, other_scales, refine, propose),
+    load_model,
+    "facegui.methods.auto.training:train",
+)
