@@ -1,13 +1,25 @@
 """The `facegui` command. Each subcommand imports its heavy libraries when it runs."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
 from facegui.cli import console
+from facegui.cli.convert import convert
+from facegui.cli.detect import detect
+from facegui.cli.open_window import open_window
+from facegui.cli.simulate import simulate
+from facegui.cli.train import train
 from facegui.core.errors import FaceguiError
 
-COMMANDS: dict = {}
+COMMANDS: dict[str, Callable[..., None]] = {
+    "open": open_window,
+    "detect": detect,
+    "convert": convert,
+    "train": train,
+    "simulate": simulate,
+}
 
 app = typer.Typer(
     help="Landmark 3D face scans. Without a command, the window opens.",

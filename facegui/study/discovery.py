@@ -35,8 +35,9 @@ def find_scans(folder: Path) -> list[str]:
     return sorted(names, key=natural_order)
 
 
-def find_label_files(folder: Path) -> list[LabelFile]:
-    names = (name for name in _files_below(folder) if name.endswith(SUFFIX))
+def find_label_files(folder: Path, *, below: bool = True) -> list[LabelFile]:
+    files = _files_below(folder) if below else (path.name for path in folder.iterdir())
+    names = (name for name in files if name.endswith(SUFFIX))
     matches = filter(None, map(_LABEL_NAME.fullmatch, sorted(names, key=natural_order)))
     return [LabelFile(match[1], match[2] or "", folder) for match in matches]
 
