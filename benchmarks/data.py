@@ -1,0 +1,67 @@
+"""The scans that benchmarks run on, and how results are printed."""
+
+import csv
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from facegui.core.arrays import Array
+from facegui.core.scan import Scan
+from facegui.formats.scans import SCAN_SUFFIXES, read_scan
+
+DATA = Path(os.environ.get("FACEGUI_DATA") or Path(__file__).parents[2] / "shared" / "data")
+HEAD_MODELS = DATA / "head-models"
+# Shipped models are trained and tuned on seeds below this one.
+UNSEEN_SEED = 1000
+_ADULT_EYE_SPAN_MM = 92.0
+
+
+@dataclass(frozen=True, eq=False)
+class RealScan:
+    name: str
+    scan: Scan
+    labels: dict[str, Array]
+    is_reference: bool  # labelled by the scan's own source; the others are model-labelled
+    mm_per_unit: float
+
+    def errors(self, positions: dict[str, Array]) -> dict[str, float]:
+        found = (name for name in self.labels if name in positions)
+        return {
+            name: float(np.linalg.norm(positions[name] - self.labels[name])) * self.mm_per_unit
+            for name in found
+        }
+
+
+def real_scans() -> list[RealScan]:
+    scans = []
+    for folder in sorted((DATA / "scans").iterdir()):
+        table = next(folder.glob("r*.csv"))
+        rows = csv.DictReader(table.read_text().splitlines())
+        labels = {row["name"]: np.array([float(row[axis]) for axis in "xyz"]) for row in rows}
+        adult = _ADULT_EYE_SPAN_MM / float(np.linalg.norm(labels["ex_r"] - labels["ex_l"]))
+        mm_per_unit = next((mm for mm in (1.0, 1000.0) if 0.7 < mm / adult < 1.4), adult)
+        scan = read_scan(next(path for path in folder.iterdir() if path.suffix in SCAN_SUFFIXES))
+        scans.append(RealScan(folder.name, scan, labels, table.stem == "reference", mm_per_unit))
+    return scans
+
+
+def seconds(work: Callable[[], object], repeats: int = 5) -> float:
+    """The median, after one run to warm up."""
+    times = []
+    for _ in range(repeats + 1):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return float(np.median(times[1:]))
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, ready for the docs."""
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    for row in rows:
+        cells = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)
