@@ -1,5 +1,6 @@
 """Templates as JSON: the built-in ones, and a user's own."""
 
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
@@ -8,8 +9,9 @@ from pydantic import TypeAdapter
 from facegui.core.errors import FaceguiError, blaming
 from facegui.core.locations import resource
 from facegui.core.template import Template
+from facegui.formats.atomic import write_atomically
 from facegui.formats.limits import MOST_LANDMARK_BYTES, read_bytes
-from facegui.formats.validation import check_format, parse_json, validated
+from facegui.formats.validation import check_format, encode_json, parse_json, validated
 
 DEFAULT_TEMPLATE = "face14"
 TEMPLATE = TypeAdapter(Template)
@@ -28,6 +30,12 @@ def load_template(name_or_path: str | Path = DEFAULT_TEMPLATE) -> Template:
         known = ", ".join(built_in_templates())
         raise FaceguiError(f"{name_or_path} is neither a template file nor one of: {known}")
     return _read(Path(name_or_path))
+
+
+def write_template(path: Path, template: Template) -> None:
+    write_atomically(
+        path, encode_json({"format": _FORMAT, "version": _VERSION, **asdict(template)})
+    )
 
 
 def _read(path: Path) -> Template:
