@@ -13,7 +13,7 @@ from facegui.geometry.compiled import kernel
 
 _HEADER_BYTES = 84
 _FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
-_VERTEX = re.compile(rb"\svertex((?:[ \t]+[-+.,\d]\S*|[ \t]+(?:nan|inf)\b)+)", re.IGNORECASE)
+_VERTEX = re.compile(rb"vertex[ \t]++(\S++[ \t]*+\S*+[ \t]*+\S*+)")
 
 
 def read_stl(content: bytes, path: Path) -> Scan:
@@ -34,7 +34,8 @@ def read_stl(content: bytes, path: Path) -> Scan:
 def _ascii_corners(content: bytes) -> Array:
     if b"endsolid" not in content.rstrip()[-1000:].lower().rpartition(b"endfacet")[2]:
         raise MalformedError("it does not end with 'endsolid', so it is cut short")
-    rows = _VERTEX.findall(content)
+    text = content.lower()
+    rows = _VERTEX.findall(text, max(text.find(b"facet"), 0), text.rfind(b"endfacet"))
     check_mesh_size(0, len(rows) // 3)
     try:
         numbers = np.fromstring(b" ".join(rows).replace(b",", b"."), sep=" ")

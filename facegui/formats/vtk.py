@@ -20,6 +20,7 @@ from facegui.core.scan import Scan
 from facegui.formats.limits import check_mesh_size
 from facegui.formats.polygons import check_last_index
 from facegui.formats.textures import as_colours, image_beside, load_texture
+from facegui.formats.vtk_checks import check_cell_lists, check_cell_types, check_compressed_blocks
 
 _COUNTS = re.compile(
     rb'\n(?:POINTS|POLYGONS|CELLS|TRIANGLE_STRIPS) (\d{1,18})|NumberOf(?:Points|Polys)="(\d{1,18})'
@@ -30,11 +31,13 @@ _ONE_READER = threading.Lock()  # the output window that collects complaints is 
 def read_vtk(content: bytes, path: Path) -> Scan:
     if not content.lstrip().lower().startswith(b"# vtk datafile"):
         raise MalformedError("it does not start with '# vtk DataFile', so it is not a VTK file")
+    is_text = re.search(rb"\nASCII\s", content[:1000], re.IGNORECASE) is not None
+    check_cell_lists(content, is_text)
     reader = vtkDataSetReader()
     reader.ReadAllColorScalarsOn()
     reader.SetInputArray(numpy_to_vtk(np.frombuffer(content, np.int8), array_type=VTK_CHAR))
     scan = _read(reader, content, path)
-    if re.search(rb"\nASCII\s", content[:1000]):
+    if is_text:
         check_last_index(content, len(scan.vertices))
     if scan.is_cloud and reader.GetOutput().GetNumberOfCells() == 0:
         return replace(scan, warnings=("It has points but no cells; the file may be cut short.",))
@@ -46,6 +49,7 @@ def read_vtp(content: bytes, path: Path) -> Scan:
         raise MalformedError("it has no VTKFile element, so it is not a VTP file")
     if b"</VTKFile>" not in content[-1000:]:
         raise MalformedError("its VTKFile element is not closed, so it is cut short")
+    check_compressed_blocks(content)
     reader = vtkXMLPolyDataReader()
     reader.SetInputString(content)
     return _read(reader, content, path)
@@ -77,21 +81,21 @@ def _read(reader: Any, content: bytes, path: Path) -> Scan:
     return Scan(vertices, triangles, colours, texture, warnings=tuple(warnings))
 
 
-def _updated(reader: Any) -> Any:
+def _updated(algorithm: Any) -> Any:
     """VTK reports a bad file only in its log, and still returns whatever it has read."""
     with _ONE_READER:
         previous, log = vtkOutputWindow.GetInstance(), vtkStringOutputWindow()
         vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_OFF)
         vtkOutputWindow.SetInstance(log)
         try:
-            reader.Update()
+            algorithm.Update()
         finally:
             vtkOutputWindow.SetInstance(previous)
     if output := log.GetOutput():  # bytes, where it quotes a part of the file that is not text
         text = output.decode(errors="replace") if isinstance(output, bytes) else output
         complaint = text.strip().splitlines()[1:2] or [""]
         raise MalformedError(f"it is cut short or damaged ({complaint[0].split('): ')[-1][:120]})")
-    return reader.GetOutput()
+    return algorithm.GetOutput()
 
 
 def _triangles(data: Any) -> Array:
@@ -107,8 +111,14 @@ def _triangles(data: Any) -> Array:
             raise MalformedError("a face uses a vertex that the file lacks")
     original = None
     if not is_polygonal:
+        if data.GetNumberOfCells() == 0:
+            return np.empty((0, 3), np.int32)
+        offsets = vtk_to_numpy(data.GetCells().GetOffsetsArray())
+        types = np.fromiter(map(data.GetCellType, range(data.GetNumberOfCells())), int)
+        check_cell_types(types, np.diff(offsets))
         outer = vtkGeometryFilter(merging=False, pass_through_point_ids=True)
-        data = outer(data)
+        outer.SetInputData(data)
+        data = _updated(outer)
         original = data.GetPointData().GetArray(outer.GetOriginalPointIdsName())
     polygons = vtkTriangleFilter(pass_verts=False, pass_lines=False)(data).GetPolys()
     triangles = vtk_to_numpy(polygons.GetConnectivityArray()).reshape(-1, 3)

@@ -23,6 +23,7 @@ def patch():
 @pytest.fixture
 def opened(tmp_path):
     def save_and_read(name, content):
+        (tmp_path / name).unlink(missing_ok=True)  # overwriting waits for the disk
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return read_scan(tmp_path / name)
 

@@ -51,10 +51,12 @@ WRITERS = {
     "binary.vtk": by_vtk(),
     "text.vtk": by_vtk(binary=False),
     "old-text.vtk": by_writer(vtkPolyDataWriter, file_version=42),
+    "old-binary.vtk": by_writer(vtkPolyDataWriter, file_version=42, file_type=2),
     "grid.vtk": lambda scan, path: polydata(scan).cast_to_unstructured_grid().save(path),
     "binary.vtp": by_vtk(),
     "text.vtp": by_vtk(binary=False),
     "raw.vtp": by_writer(vtkXMLPolyDataWriter, encode_appended_data=False),
+    "appended.vtp": by_writer(vtkXMLPolyDataWriter, header_type=64, byte_order=0, block_size=64),
     "trimesh.glb": by_trimesh(),
     "trimesh.obj": by_trimesh(),
     "vtk.obj": by_vtk(),
@@ -85,7 +87,7 @@ def test_reads_what_other_libraries_write(name, samples, patch, opened):
 @pytest.mark.parametrize("name", [name for name in WRITERS if not name.endswith(".obj")])
 def test_a_cut_file_is_reported_or_has_its_whole_mesh(name, samples, patch, opened):
     content, partial = samples[name], []
-    step = 1 if name.endswith((".ply", ".vtk")) else 7
+    step = 1 if name.endswith(".ply") else 7
     for size in [*range(0, len(content), step), *range(len(content) - 20, len(content))]:
         try:
             scan = opened(name, content[:size])

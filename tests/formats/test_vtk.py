@@ -47,7 +47,8 @@ def test_a_file_name_that_is_not_unicode(suffix, patch, opened, tmp_path):
     [
         (SQUARE + "POLYGONS 1 4\n3 0 1 7\n", "vertex that the file lacks"),
         (SQUARE + "POLYGONS 2 8\n3 0 1 2\n", "cut short"),
-        (SQUARE + "POLYGONS 1 4\n9 0 1 2\n", "vertex that the file lacks"),
+        (SQUARE + "POLYGONS 1 4\n9 0 1 2\n", "damaged"),
+        (SQUARE + "POLYGONS 2 3\nOFFSETS vtktypeint64\n0 3\n", "damaged"),
         (SQUARE + "POLYGONS 1 99999999999\n3 0 1 2\n", "cut short"),
         (START + "POINTS 19000000 float\n0 0 0\n", "cut short"),
         (START + "POINTS 99999999999 float\n0 0 0\n", "past the limit"),
@@ -55,3 +56,16 @@ def test_a_file_name_that_is_not_unicode(suffix, patch, opened, tmp_path):
 )
 def test_damage_is_named(refusal, text, cause):
     assert cause in refusal("a.vtk", text)
+
+
+def test_a_compressed_array_that_claims_billions_of_blocks(patch, refusal, tmp_path):
+    pyvista.PolyData(patch.vertices).save(tmp_path / "a.vtp")
+    one_block, billions = b"AQAAAACA", b"AQAA9ACA"
+    content = (tmp_path / "a.vtp").read_bytes().replace(one_block, billions, 1)
+    assert "compressed array" in refusal("a.vtp", content)
+
+
+@pytest.mark.parametrize(("kind", "cause"), [(12, "do not fit"), (32, "type 32")])
+def test_a_grid_whose_cells_are_not_of_their_type(refusal, kind, cause):
+    cells = f"CELLS 1 4\n3 0 1 2\nCELL_TYPES 1\n{kind}\n"
+    assert cause in refusal("a.vtk", SQUARE.replace("POLYDATA", "UNSTRUCTURED_GRID") + cells)
