@@ -17,7 +17,7 @@ _SPELLINGS = str.maketrans({",": ".", "\N{MINUS SIGN}": "-", "_": "x"})  # float
 _UNITS = MM_PER_UNIT | {"um": 0.001, "µm": 0.001, "μm": 0.001, "inch": 25.4, "inches": 25.4}
 _METRE = re.compile(r"(milli|centi|micro|)met(?:er|re)s?")
 _PREFIXES = {"milli": "mm", "centi": "cm", "micro": "um", "": "m"}
-_UNSAFE_IN_A_CELL = re.compile(r"\A'*(?:[=+\-@\s]|.*\s\Z)", re.S)
+_UNSAFE_IN_A_CELL = re.compile(r"\A'*+(?:[=+\-@\s]|.*\s\Z)", re.S)
 _UNSAFE_IN_A_WORD = re.compile(r"""[\s%=,;\x00-\x1f]|\A['"#\[]""")
 
 Line = tuple[int, str]

@@ -8,7 +8,7 @@ from facegui.core.landmarks import Status
 from facegui.formats.exchange import fields
 from facegui.formats.exchange.points import Slot, Specimen
 from facegui.formats.exchange.remarks import described_status
-from facegui.formats.exchange.table_layout import Layout, find_layout, with_whole_name
+from facegui.formats.exchange.table_layout import Layout, find_layout, is_comment, with_whole_name
 
 _HEADER = ("specimen", "name", "x", "y", "z", "status", "unit")
 _STATUSES = {status.value: status for status in Status}
@@ -21,7 +21,7 @@ def read(text: str) -> list[Specimen]:
     if "id" in layout.columns and "specimen" not in layout.columns:
         layout = _with_id_as_specimen(text, layout)
     slots: dict[str, list[Slot]] = {}
-    units: dict[str, float | None] = {}
+    units: dict[str, float] = {}
     marks: dict[str, str] = {}
     specimen = ""
     for line, cells in _body(text, layout):
@@ -37,10 +37,9 @@ def read(text: str) -> list[Specimen]:
                 _check_decimal_marks(marks, values, line)
             name = name or fields.from_cell(said.get("name", ""))
             slots.setdefault(specimen, []).append(Slot.read(name, position, status))
-        if written := said.get("unit", "").strip() or layout.unit:
-            unit = fields.unit_length(written)
-            if units.setdefault(specimen, unit) != unit:
-                raise MalformedError(f"line {line} changes the unit within one specimen")
+        unit = fields.unit_length(said.get("unit", "")) or fields.unit_length(layout.unit)
+        if unit and units.setdefault(specimen, unit) != unit:
+            raise MalformedError(f"line {line} changes the unit within one specimen")
     return [
         Specimen(name, tuple(own), units.get(name), layout.space) for name, own in slots.items()
     ]
@@ -75,7 +74,7 @@ def _body(text: str, layout: Layout) -> Iterator[_Row]:
         if not any(map(str.strip, cells)):
             gap = gap or (line if len(cells) >= 3 and not layout.columns else 0)
             continue
-        if cells[0].startswith("#") and (len(cells) < needed or not layout.header):
+        if is_comment(cells) and (len(cells) < needed or not layout.header):
             continue
         if layout.separator == " " and layout.columns == {"name": 0}:
             cells = with_whole_name(cells)
@@ -92,10 +91,16 @@ def _body(text: str, layout: Layout) -> Iterator[_Row]:
                 " put quotes around any value that holds the separator"
             )
         cells += [""] * (width - len(cells))
-        filled = [column for column, cell in enumerate(cells) if cell.strip()]
-        is_footnote = "name" in layout.columns and filled == [layout.columns.get("specimen")]
-        if not is_footnote:
+        if not _is_aside(cells, layout):
             yield line, cells
+
+
+def _is_aside(cells: list[str], layout: Layout) -> bool:
+    """A spreadsheet's row of totals, or a note below the table."""
+    if layout.header and cells[0].strip().lower() in ("total", "sum", "mean", "average"):
+        return not any(cells[c].strip() for c in layout.columns.values() if c > 0)
+    filled = [column for column, cell in enumerate(cells) if cell.strip()]
+    return "name" in layout.columns and filled == [layout.columns.get("specimen")]
 
 
 def _with_id_as_specimen(text: str, layout: Layout) -> Layout:

@@ -49,12 +49,12 @@ def find_layout(text: str) -> Layout:
     for index in range(_MOST_TITLE_ROWS):
         rows = [(each, *found[index]) for each, found in openings.items() if index < len(found)]
         if headed := next(filter(None, starmap(_from_header, rows)), None):
-            return headed
+            return _below_units(headed, openings[headed.separator][index + 1 : index + 2])
         for separator, line, cells in rows:
             if (layout := _from_first_row(separator, line, cells)) is None:
                 continue
             if sum(map(_is_value, cells)) < 3:
-                missing.append(layout)
+                missing += [layout] if index == 0 or any(map(str.strip, cells)) else []
                 continue
             _check_titles(openings[separator][:index])
             return next((m for m in missing if replace(m, first_line=line) == layout), layout)
@@ -68,6 +68,12 @@ def with_whole_name(cells: list[str]) -> list[str]:
     return cells
 
 
+def is_comment(cells: list[str]) -> bool:
+    """A row that starts with `#1` or `#DIV/0!` and goes on with numbers is not one."""
+    mark = cells[0].partition(" ")[0]
+    return mark in ("#", "//") or (mark.startswith(("#", "//")) and sum(map(_is_value, cells)) < 2)
+
+
 def _opening(text: str, separator: str) -> list[tuple[int, list[str]]]:
     try:
         return list(islice(fields.rows(text, separator), _MOST_TITLE_ROWS))
@@ -79,7 +85,7 @@ def _check_titles(rows: list[tuple[int, list[str]]]) -> None:
     """A first row with a slip in it must not be skipped as if it were a title."""
     for line, cells in rows:
         numbers = sum(_is_value(cell) for cell in cells)
-        if numbers >= 2 and len(cells) - numbers <= 2 and not cells[0].startswith("#"):
+        if numbers >= 2 and len(cells) - numbers <= 2 and not is_comment(cells):
             raise MalformedError(f"line {line} is neither a title nor a row of x, y and z")
 
 
@@ -108,6 +114,19 @@ def _from_header(separator: str, line: int, cells: list[str]) -> Layout | None:
         return None
     columns = _columns(lowered, points)
     return Layout(separator, line + 1, points, columns, cells, unit, _AXES.get(letters))
+
+
+def _below_units(layout: Layout, following: list[tuple[int, list[str]]]) -> Layout:
+    """A header may have a second row that gives each column's unit."""
+    for line, cells in following:
+        axes = next(iter(layout.points.values()))
+        units = {cells[column].strip("()[] ") for column in axes if column < len(cells)}
+        is_bare = all(cell.strip() in ("", "-") or cell[:1] in "([" for cell in cells)
+        if len(units) == 1 and fields.unit_length(unit := units.pop()):
+            return replace(layout, first_line=line + 1, unit=unit)
+        if is_bare and layout.columns:
+            return replace(layout, first_line=line + 1)
+    return layout
 
 
 def _wide_points(titles: list[str]) -> dict[str, Axes]:
@@ -145,7 +164,7 @@ def _columns(titles: list[str], points: dict[str, Axes]) -> dict[str, int]:
 
 def _from_first_row(separator: str, line: int, cells: list[str]) -> Layout | None:
     """`x y z`, with a name or an index before it, or a specimen and a name, or a name after it."""
-    if not cells or cells[0].startswith(("#", "//")):
+    if not cells or is_comment(cells):
         return None
     cells = with_whole_name(cells) if separator == " " else cells
     kinds = "".join("t" if fields.number(cell) is None else "n" for cell in cells)
