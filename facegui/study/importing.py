@@ -120,33 +120,28 @@ def plan_points(
     links = _approved_links(like, specimen, labels, REACH_MM * mm) if like else {}
     is_approved = bool(links)
     links = links or link_points(specimen, labels, REACH_MM * mm)
-    placed = {i: position for i in links if (position := specimen.slots[i].position)}
-    distances = surface_distances(surface, np.array(list(placed.values())), ON_SURFACE_MM * mm)
-    off_surface = {
-        i for i, away in zip(placed, distances, strict=True) if away >= ON_SURFACE_MM * mm
-    }
-    gap, shown, own = gaps(specimen, links, guides), specimen.named(), found.specimen.labels
+    gap, off_surface = gaps(specimen, links, guides), _off_surface(specimen, links, surface, mm)
+    slots, own = specimen.named().slots, found.specimen.labels
     matches = tuple(
         Match(
-            index,
-            slot.name,
-            link.name,
-            link.basis,
-            slot.position,
-            slot.status,
-            gap.get(index),
-            index in off_surface and slot.status is not Status.OCCLUDED,
-            bool(own and own.landmarks[index].is_estimate),
+            index=index,
+            source_name=slots[index].name,
+            name=link.name,
+            basis=link.basis,
+            position=slots[index].position,
+            status=slots[index].status,
+            gap=gap.get(index),
+            off_surface=index in off_surface,
+            estimate=bool(own and own.landmarks[index].is_estimate),
         )
         for index, link in links.items()
-        for slot in [shown.slots[index]]
     )
     is_guessed = not is_approved and any(match.basis != "name" for match in matches)
     return ImportPlan(
         found,
         frame,
         matches,
-        tuple(slot.name for i, slot in enumerate(shown.slots) if i not in links and slot.position),
+        tuple(slot.name for i, slot in enumerate(slots) if i not in links and slot.position),
         tuple(match.name for match in matches if _conflicts(match, labels[match.name])),
         is_guessed or any(match.off_surface for match in matches),
     )
@@ -203,6 +198,14 @@ def _frame(found: Found, scan: Scan, surface: Surface, labels: Labels, mm: float
             " unit; they may belong to another scan, or to this one before it was moved",
         )
     return frame
+
+
+def _off_surface(specimen: Specimen, links: Links, surface: Surface, mm: float) -> set[int]:
+    """An occluded point is expected to be."""
+    slots, reach = specimen.slots, ON_SURFACE_MM * mm
+    placed = [i for i in links if slots[i].position and slots[i].status is not Status.OCCLUDED]
+    distances = surface_distances(surface, np.array([slots[i].position for i in placed]), reach)
+    return {index for index, away in zip(placed, distances, strict=True) if away >= reach}
 
 
 def _approved_links(like: ImportPlan, specimen: Specimen, labels: Labels, reach: float) -> Links:

@@ -223,9 +223,7 @@ def test_real_points_that_are_not_in_ibug_order(shared_data, template):
         truth = {row[0]: np.array(row[1:], float) for row in list(csv.reader(file))[1:]}
     if template == "ibug68":
         truth = {"37": truth["ex_r"], "46": truth["ex_l"], "31": truth["prn"], "49": truth["ch_r"]}
-        chosen = Template(template, tuple(Definition(str(number)) for number in range(1, 69)))
-    else:
-        chosen = load_template()
+    chosen = load_template(template)
     scan = read_scan(folder / "james.obj")
     planned = plan_import(
         folder / "james.ljson", scan, Surface.of(scan), proposed(chosen, scan, truth)

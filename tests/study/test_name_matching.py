@@ -16,12 +16,12 @@ CLINICAL = {
 }  # fmt: skip
 
 
-def template(*definitions, name="own"):
-    return Template(name, tuple(Definition(*each) for each in definitions))
+def template(*definitions):
+    return Template("own", tuple(Definition(*each) for each in definitions))
 
 
 def test_every_clinical_point_has_aliases():
-    clinical = template(*((name,) for name in CLINICAL))
+    clinical = load_template("clinical32")
     assert match_names(list(CLINICAL.values()), clinical) == dict(enumerate(CLINICAL))
 
 
@@ -45,5 +45,5 @@ def test_a_users_template_matches_by_name_and_title():
 
 
 def test_ibug68_takes_only_its_anatomical_points():
-    ibug = template(*((str(number),) for number in range(1, 69)), name="ibug68")
+    ibug = load_template("ibug68")
     assert match_names(["exR", "prn", "nasion", "pg"], ibug) == {0: "37", 1: "31"}
