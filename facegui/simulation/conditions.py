@@ -1,11 +1,12 @@
 """What to hold fixed in a simulation. Whatever is left as None varies from scan to scan."""
 
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 
 Value = TypeVar("Value")
+Lighting = Literal["frontal", "side", "none"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Conditions:
     half: bool | None = None
     cloud: bool = False
     upright: bool | None = None
+    colour: bool = True  # the shape is the same without, and quicker to make
+    lighting: Lighting = "frontal"  # "none" bakes no shading into the colours
 
 
 # An everyday scan: any person, scanner and fault, but none of the hard kinds below.

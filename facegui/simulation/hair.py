@@ -48,12 +48,17 @@ class Hair:
     def on_face(self, points: Array) -> Array:
         """The thickness of beard, moustache and brows at each point."""
         x, y, z = points.T
+        brows = np.exp(
+            -(((y - 21 + (abs(x) - 35) ** 2 / 90) / 4.5) ** 2) - ((abs(x) - 33) / 23) ** 4
+        )
+        return self.whiskers(points) + self.brows * brows * (z > -30)
+
+    def whiskers(self, points: Array) -> Array:
+        """The thickness of beard and moustache alone."""
+        x, y, z = points.T
         middle, width, height = self.mouth
         off_lips = ramp(np.hypot(x / (width + 1), (y - middle) / (height - 1)) - 1, 0.7)
         jaw = ramp(np.interp(abs(x), [20, 75], [middle, -20]) - y, 22) * ramp(y + 150, 30)
         upper_lip = ramp(-45 - y, 6) * ramp(y - middle + 6, 6) * ramp(width + 10 - abs(x), 10)
-        brows = np.exp(
-            -(((y - 21 + (abs(x) - 35) ** 2 / 90) / 4.5) ** 2) - ((abs(x) - 33) / 23) ** 4
-        )
         whiskers = np.maximum(self.beard * jaw, self.moustache * upper_lip) * off_lips
-        return whiskers * ramp(z + 70, 20) + self.brows * brows * (z > -30)
+        return whiskers * ramp(z + 70, 20)

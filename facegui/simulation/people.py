@@ -36,6 +36,7 @@ class Person:
     points: Array
     triangles: Array
     skin: Array  # the head model's vertices, without hair
+    eyeballs: Array  # for each of those
     landmarks: dict[str, Array]
     size: float  # 1 for an average adult
     hair: Hair
@@ -85,7 +86,7 @@ def draw_person(
     points, triangles = joined(parts)
     groups |= {"model": model.name, "expression": mood, "cover": cover}
     groups |= {"beard": "yes" if hair.beard else "no", "cleft": "yes" if has_cleft else "no"}
-    return Person(size * points, triangles, skin, landmarks, size, hair, groups)
+    return Person(size * points, triangles, skin, model.eyeballs, landmarks, size, hair, groups)
 
 
 def _expression(

@@ -28,6 +28,7 @@ class Capture:
     landmarks: dict[str, Array]
     hidden: frozenset[str]  # landmarks where the scan has no surface
     scanner: str
+    unposed: Mesh  # in the person's own frame
 
 
 def scan_person(person: Person, random: np.random.Generator, conditions: Conditions) -> Capture:
@@ -60,6 +61,7 @@ def scan_person(person: Person, random: np.random.Generator, conditions: Conditi
         dict(zip(names, true @ pose.T + shift, strict=True)),
         frozenset(np.array(names)[hidden].tolist()),
         scanner,
+        (points, triangles),
     )
 
 

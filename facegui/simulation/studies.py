@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from joblib import Parallel, delayed
 
+from facegui.core.arrays import Array
 from facegui.core.errors import FaceguiError, FileError
 from facegui.core.landmarks import How, Labels, Landmark, Status, as_point
 from facegui.core.progress import Progress
@@ -17,10 +18,14 @@ from facegui.formats.atomic import write_atomically
 from facegui.formats.landmark_json import encode_labels, labels_path
 from facegui.formats.ply import encode_ply
 from facegui.formats.templates import load_template
+from facegui.simulation.complexion import Complexion
 from facegui.simulation.conditions import Conditions
 from facegui.simulation.head_models import load_head_models
+from facegui.simulation.lighting import lit
+from facegui.simulation.painting import paint
 from facegui.simulation.people import Person, draw_person
 from facegui.simulation.scanner import scan_person
+from facegui.simulation.shapes import Mesh
 
 
 @dataclass(frozen=True)
@@ -63,11 +68,21 @@ class Simulator:
         labels = Labels(
             self.template, landmarks, unit=Unit(1.0, "file"), extras={"simulated": groups}
         )
-        return Scan(capture.points, capture.triangles), labels
+        colours = self._colours(index, person, capture.unposed) if self.conditions.colour else None
+        return Scan(capture.points, capture.triangles, colours), labels
+
+    def _colours(self, index: int, person: Person, mesh: Mesh) -> Array:
+        """From generators of their own, so that no shape depends on whether there is colour."""
+        who = np.random.default_rng([self.seed, index // self.scans_per_person, 3])
+        today = np.random.default_rng([self.seed, index, 4])
+        unlit = paint(mesh[0], person, Complexion.draw(who, person.groups["age"]), who)
+        return lit(unlit, mesh, person, self.conditions.lighting, today)
 
     def write(self, index: int, path: Path) -> None:
         scan, labels = self.scan(index)
-        content = encode_ply(scan.vertices, scan.triangles, "simulated by facegui, in mm")
+        content = encode_ply(
+            scan.vertices, scan.triangles, "simulated by facegui, in mm", scan.colours
+        )
         labels = replace(
             labels, scan_file=path.name, scan_sha256=hashlib.sha256(content).hexdigest()
         )
