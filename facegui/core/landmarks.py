@@ -46,6 +46,7 @@ class How(StrEnum):
     SINGLY = "singly"
     BULK = "bulk"
     IMPORTED = "imported"
+    CONSENSUS = "consensus"
     SIMULATED = "simulated"
 
 
@@ -55,6 +56,19 @@ class Proposal:
     expected_error: float | None = None  # in the scan's units, so it outlives a unit correction
     model: str = ""
     estimate: bool = False  # the scan has no surface here
+
+    def __post_init__(self) -> None:
+        """A plug-in may give arrays, or NaN, which no landmark file could hold."""
+        object.__setattr__(self, "position", as_point(self.position))
+        if not np.isfinite(self.position).all():
+            raise ValueError("a proposal's position must be finite")
+        error = self.expected_error
+        object.__setattr__(
+            self,
+            "expected_error",
+            float(error) if error is not None and 0 <= error < np.inf else None,
+        )
+        object.__setattr__(self, "estimate", bool(self.estimate))
 
 
 @dataclass(frozen=True)

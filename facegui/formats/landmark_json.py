@@ -17,7 +17,8 @@ from facegui.formats.validation import check_format, encode_json, parse_json, va
 
 SUFFIX = ".landmarks.json"
 _FORMAT, _VERSION = "facegui-landmarks", 1
-_Position = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
+_Coordinate = Annotated[FiniteFloat, Field(strict=True)]
+_Position = tuple[_Coordinate, _Coordinate, _Coordinate]
 _Length = Annotated[FiniteFloat, Field(ge=0)]
 
 
@@ -29,7 +30,7 @@ class _Proposal(BaseModel):
 
 
 class _Landmark(BaseModel, extra="allow"):
-    name: str
+    name: Annotated[str, Field(min_length=1)]
     position: _Position | None = None
     status: Status
     expected_error_mm: _Length | None = None
@@ -48,11 +49,11 @@ class _Landmark(BaseModel, extra="allow"):
         return self
 
 
-class _Scan(BaseModel):
+class _Scan(BaseModel, extra="allow"):
     file: str = ""
     sha256: str = ""
     mm_per_unit: Annotated[FiniteFloat, Field(gt=0)] | None = None
-    unit_source: UnitSource = "unknown"
+    unit_source: UnitSource = "file"
 
 
 class _File(BaseModel, extra="allow"):
@@ -81,8 +82,12 @@ def decode_labels(content: bytes) -> Labels:
     document = parse_json(content)
     check_format(document, _FORMAT, _VERSION)
     file = validated(_FILE, document)
-    known = file.scan.unit_source != "unknown"
-    unit = Unit(file.scan.mm_per_unit if known else None, file.scan.unit_source)
+    mm, source = file.scan.mm_per_unit, file.scan.unit_source
+    # A person may say that the scale is arbitrary, which a detector must then not overrule.
+    unit = Unit(mm, source) if source == "user" or (mm and source != "unknown") else Unit()
+    extras = dict(file.model_extra or {}) | (
+        {"scan": file.scan.model_extra} if file.scan.model_extra else {}
+    )
     listed = {each.name: _landmark(each, unit) for each in file.landmarks}
     if len(listed) < len(file.landmarks):
         raise MalformedError("it is damaged: a landmark is listed twice")
@@ -94,13 +99,13 @@ def decode_labels(content: bytes) -> Labels:
         file.scan.file,
         file.scan.sha256,
         unit,
-        file.model_extra or {},
+        extras,
         file.review,
     )
 
 
 def encode_labels(labels: Labels) -> bytes:
-    unit = labels.unit
+    unit, extras = labels.unit, dict(labels.extras)
     return encode_json(
         {
             "format": _FORMAT,
@@ -110,11 +115,12 @@ def encode_labels(labels: Labels) -> bytes:
                 "sha256": labels.scan_sha256,
                 "mm_per_unit": unit.mm_per_unit,
                 "unit_source": unit.source,
+                **extras.pop("scan", {}),
             },
             "landmarks": [_record(landmark, unit) for landmark in labels.landmarks],
             "review": asdict(labels.review),
             "template": asdict(labels.template),
-            **labels.extras,
+            **extras,
         }
     )
 

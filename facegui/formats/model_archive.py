@@ -3,7 +3,6 @@
 import hashlib
 import io
 import zipfile
-import zlib
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -61,7 +60,9 @@ def read_model(path: Path, method: str) -> tuple[dict[str, Any], dict[str, Array
             check_bytes(sum(member.file_size for member in listing.infolist()), MOST_MODEL_BYTES)
         arrays = dict(np.load(io.BytesIO(content), allow_pickle=False))
         description = parse_json(arrays.pop("description").tobytes())
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, MemoryError) as error:
+    except MalformedError:
+        raise
+    except Exception as error:  # zipfile, zlib and numpy raise a dozen kinds between them
         raise MalformedError("it is not a facegui model, or it is damaged") from error
     check_format(description, _FORMAT, _VERSION)
     if description.get("method") != method:

@@ -31,12 +31,12 @@ class LabelFile:
 
 def find_scans(folder: Path) -> list[str]:
     """Specimens, in the order that a person counts them: scan2 before scan10."""
-    names = (name for name in _files_below(folder) if name.lower().endswith(SCAN_SUFFIXES))
+    names = (name for name in files_below(folder) if name.lower().endswith(SCAN_SUFFIXES))
     return sorted(names, key=natural_order)
 
 
 def find_label_files(folder: Path, *, below: bool = True) -> list[LabelFile]:
-    files = _files_below(folder) if below else (path.name for path in folder.iterdir())
+    files = files_below(folder) if below else (path.name for path in folder.iterdir())
     names = (name for name in files if name.endswith(SUFFIX))
     matches = filter(None, map(_LABEL_NAME.fullmatch, sorted(names, key=natural_order)))
     return [LabelFile(match[1], match[2] or "", folder) for match in matches]
@@ -47,7 +47,7 @@ def natural_order(name: str) -> list[str | int]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
-def _files_below(folder: Path) -> Iterator[str]:
+def files_below(folder: Path) -> Iterator[str]:
     """Hidden files are left out: macOS leaves a `._a.obj` beside each `a.obj` on shared drives."""
     if not folder.is_dir():
         raise FileError(folder, "no such folder")

@@ -17,7 +17,7 @@ from facegui.formats.exchange.files import (
 from facegui.formats.exchange.points import Specimen
 from facegui.formats.scans import SCAN_SUFFIXES
 from facegui.formats.textures import IMAGE_SUFFIXES
-from facegui.study.discovery import _files_below, find_label_files, natural_order
+from facegui.study.discovery import files_below, find_label_files, natural_order
 from facegui.study.name_matching import sole_matches
 
 _Parts = tuple[str, ...]
@@ -72,7 +72,7 @@ def read_other_files(
     """Every landmark file below `folder` that is not facegui's own."""
     names = (
         name
-        for name in sorted(_files_below(folder), key=natural_order)
+        for name in sorted(files_below(folder), key=natural_order)
         if name.lower().endswith(LANDMARK_SUFFIXES) and not name.lower().endswith(OWN.suffixes)
     )
     return _read_all([(folder / name, without_suffix(name)) for name in names], progress)

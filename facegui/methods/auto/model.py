@@ -68,7 +68,7 @@ class Lesson:
     place: Point | None = None  # of a landmark that the model did not know
     offset: Point = (0.0, 0.0, 0.0)  # of the raters from the model, for one that it did
     error: float | None = None  # cross-validated
-    scans: int = 0
+    until: str | None = None  # when the latest of its scans was checked
 
 
 _LESSONS = TypeAdapter(dict[str, Lesson])

@@ -1,5 +1,6 @@
 """Learning from a few checked scans: a study's own landmarks, and its raters' habits."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,14 +9,16 @@ import numpy as np
 from facegui.core.arrays import Array
 from facegui.core.landmarks import as_point
 from facegui.core.scan import Scan
+from facegui.core.template import Definition, Template
 from facegui.methods.auto.atlas import carry
 from facegui.methods.auto.model import AutoModel, Lesson
-from facegui.methods.auto.placing import fitted_atlas, place_landmarks
+from facegui.methods.auto.placing import fitted_atlas
 from facegui.methods.auto.stages import AUTO, refine
 from facegui.methods.pipeline import Request, Run
 
 _SLIP_MM = 3.0  # a point further than this from the others counts for less
-_LEAST_GAIN = 0.05
+_LEAST_GAIN_MM, _LEAST_HABIT_MM = 0.05, 0.25
+_FEWEST_SCANS = 3
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Observation:
 
     offsets: Mapping[str, Array]  # from the untaught model's proposals
     places: Mapping[str, Array]  # of points that it does not know
+    time: str
 
 
 @dataclass(frozen=True)
@@ -31,72 +35,87 @@ class Offer:
     """Mean errors in mm on an average adult, each scan judged by a model that had not seen it."""
 
     model: AutoModel
+    landmarks: tuple[str, ...]  # whose proposals would change
     scans: int
     error_now: float
     error_after: float
 
-    @property
-    def is_better(self) -> bool:
-        return self.error_after < (1 - _LEAST_GAIN) * self.error_now
 
-
-def observe(model: AutoModel, scan: Scan, checked: Mapping[str, Array]) -> Observation:
+def observe(model: AutoModel, scan: Scan, checked: Mapping[str, Array], time: str) -> Observation:
     untaught = replace(model, lessons={})
     run = Run(AUTO, untaught, scan)
-    frame = run.detect(Request(model.template)).frame
-    if frame is None:
-        return Observation({}, {})
-    fit = run.output_of(refine)
     known = [name for name in checked if name in untaught.places]
-    proposed = place_landmarks(untaught, fit, known)[0]
-    offsets = {name: frame(checked[name]) - at for name, at in zip(known, proposed, strict=True)}
+    detection = run.detect(Request(Template("known", tuple(map(Definition, known or ["none"])))))
+    if (frame := detection.frame) is None:
+        return Observation({}, {}, time)
+    offsets = {name: frame(checked[name]) - frame(at) for name, at in detection.positions.items()}
     new = [name for name in checked if name not in known]
     if not new or model.atlas is None:
-        return Observation(offsets, {})
-    points = frame(np.array([checked[name] for name in new]))
-    places = carry(points, fitted_atlas(model, model.atlas, fit), model.atlas.mean)
-    return Observation(offsets, dict(zip(new, places, strict=True)))
+        return Observation(offsets, {}, time)
+    face = fitted_atlas(model, model.atlas, run.output_of(refine))
+    places = carry(frame(np.array([checked[name] for name in new])), face, model.atlas.mean)
+    return Observation(offsets, dict(zip(new, places, strict=True)), time)
 
 
 def with_new_points(model: AutoModel, observations: Sequence[Observation]) -> AutoModel | None:
     """`model` with the points that it could not propose at all; it changes no other proposal."""
     lessons = {
-        name: _lesson(seen, is_place=True)[0]
-        for name, seen in _by_name([each.places for each in observations]).items()
+        name: _lesson(*seen, is_place=True)[0]
+        for name, seen in _by_name(observations, is_place=True).items()
         if name not in model.places
     }
     return replace(model, lessons={**model.lessons, **lessons}) if lessons else None
 
 
-def teach(model: AutoModel, observations: Sequence[Observation]) -> Offer:
+def teach(model: AutoModel, observations: Sequence[Observation]) -> Offer | None:
+    """None unless the new lessons do better on scans that they were not learned from."""
     lessons, now, after = dict(model.lessons), [], []
     for is_place in (False, True):
-        grouped = _by_name([each.places if is_place else each.offsets for each in observations])
-        for name, seen in grouped.items():
-            lessons[name], misses = _lesson(seen, is_place=is_place)
+        judged = {}
+        for name, (seen, times) in _by_name(observations, is_place=is_place).items():
             old = model.lessons.get(name, Lesson())
-            if len(seen) > max(old.scans, 1) and (old.place or not is_place):
-                # The old lesson is judged on its own scans too, unless they are left out.
-                fresh = slice(old.scans, None)
-                now += np.linalg.norm(seen[fresh] - (old.place or old.offset), axis=1).tolist()
-                after += misses[fresh].tolist()
-    errors = (float(np.mean(each)) if each else 0.0 for each in (now, after))
-    return Offer(replace(model, lessons=lessons), len(observations), *errors)
+            unseen = np.array([old.until is None or time > old.until for time in times])
+            if len(seen) >= _FEWEST_SCANS and unseen.any() and (old.place or not is_place):
+                new, misses = _lesson(seen, times, is_place=is_place)
+                old_misses = np.linalg.norm(seen[unseen] - (old.place or old.offset), axis=1)
+                judged[name] = new, old_misses, misses[unseen]
+        # A habit is one landmark's own matter. Places all gain from more scans, so they go together.
+        for names in [list(judged)] if is_place and judged else [[name] for name in judged]:
+            old_misses, misses = (
+                np.concatenate([judged[name][i] for name in names]) for i in (1, 2)
+            )
+            least_gain = _LEAST_GAIN_MM if is_place else _LEAST_HABIT_MM * (1 + 3 / len(misses))
+            if misses.mean() < old_misses.mean() - least_gain:
+                lessons |= {name: judged[name][0] for name in names}
+                now += old_misses.tolist()
+                after += misses.tolist()
+    if not now:
+        return None
+    changed = tuple(name for name in lessons if lessons[name] != model.lessons.get(name))
+    taught = replace(model, lessons=lessons)
+    return Offer(taught, changed, len(observations), float(np.mean(now)), float(np.mean(after)))
 
 
-def _by_name(points: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
-    names = dict.fromkeys(name for each in points for name in each)
-    return {name: np.array([each[name] for each in points if name in each]) for name in names}
+def _by_name(
+    observations: Sequence[Observation], *, is_place: bool
+) -> dict[str, tuple[Array, list[str]]]:
+    found = defaultdict(list)
+    for observation in observations:
+        for name, point in (observation.places if is_place else observation.offsets).items():
+            found[name].append((point, observation.time))
+    return {
+        name: (np.array([point for point, _ in seen]), [time for _, time in seen])
+        for name, seen in found.items()
+    }
 
 
-def _lesson(seen: Array, *, is_place: bool) -> tuple[Lesson, Array]:
+def _lesson(seen: Array, times: list[str], *, is_place: bool) -> tuple[Lesson, Array]:
     """Also how far each of `seen` is from what the others teach."""
     weights = 1 / (1 + ((seen - np.median(seen, axis=0)) ** 2).sum(axis=1) / _SLIP_MM**2)
-    # A habit starts from none, worth half a scan.
-    total, weight = weights @ seen, weights.sum() + (0.0 if is_place else 0.5)
+    total, weight = weights @ seen, weights.sum()
     others = (total - weights[:, None] * seen) / np.maximum(weight - weights, 1e-9)[:, None]
     misses = np.linalg.norm(seen - others, axis=1)
-    error = float(misses.mean()) if len(seen) > 2 else None
+    error = float(misses.mean()) if len(seen) >= _FEWEST_SCANS else None
     learned = as_point(total / weight)
     lesson = Lesson(place=learned) if is_place else Lesson(offset=learned)
-    return replace(lesson, error=error, scans=len(seen)), misses
+    return replace(lesson, error=error, until=max(times)), misses

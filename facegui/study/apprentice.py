@@ -1,0 +1,60 @@
+"""Learning from the scans that people have checked, a scan at a time."""
+
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from facegui.core.errors import FaceguiError
+from facegui.core.landmarks import Labels
+from facegui.core.progress import Progress, silent
+from facegui.formats.landmark_json import read_labels
+from facegui.formats.scans import read_scan
+from facegui.methods.auto.model import AutoModel, load_model
+from facegui.methods.auto.teaching import Observation, Offer, observe, teach, with_new_points
+from facegui.study.study import Study
+
+
+class Apprentice:
+    def __init__(self, study: Study, label_set: str) -> None:
+        self._study, self._label_set = study, label_set
+        self._seen: dict[str, tuple[Labels, Observation]] = {}
+
+    def watch(self, specimens: Iterable[str], progress: Progress = silent) -> None:
+        """Take in these scans' checked points. Proposals and occluded points teach nothing."""
+        for specimen in specimens:
+            progress("Learning from checked scans", 0.0)
+            before = self._seen.pop(specimen, None)
+            with suppress(FaceguiError):  # the scan list reports it
+                labels = read_labels(self._study.label_path(specimen, self._label_set))
+                if before and before[0].landmarks == labels.landmarks:
+                    self._seen[specimen] = before
+                elif (checked := labels.ground_truth()) and not labels.review.skipped:
+                    scan = read_scan(self._study.scans / specimen)
+                    time = max(landmark.time or "" for landmark in labels.landmarks)
+                    if labels.belongs_to(scan):
+                        self._seen[specimen] = labels, observe(self._model, scan, checked, time)
+
+    def learn_new_points(self) -> bool:
+        """Start to propose points that had no proposal at all. True if there were any."""
+        if model := with_new_points(self._model, self._observations):
+            self.adopt(model)
+        return model is not None
+
+    def offer(self) -> Offer | None:
+        return teach(self._model, self._observations)
+
+    def adopt(self, model: AutoModel) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            model.save(Path(folder) / "model.npz")
+            name = self._study.keep_model(Path(folder) / "model.npz")
+        self._study.change(lambda settings: replace(settings, model=name))
+
+    @property
+    def _model(self) -> AutoModel:
+        return load_model(self._study.model_path)
+
+    @property
+    def _observations(self) -> list[Observation]:
+        return [observation for _, observation in list(self._seen.values())]

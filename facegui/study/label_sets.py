@@ -1,0 +1,40 @@
+"""Starting a rater's own pass over a study."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+
+from facegui.core.template import Template
+from facegui.formats.study_file import LabelSet, StudySettings
+from facegui.study.study import Study, set_name
+
+
+def start_set(
+    study: Study,
+    specimens: Sequence[str],
+    rater: str,
+    *,
+    blind: bool = False,
+    sample: int | None = None,
+    template: Template | None = None,
+) -> str:
+    """The name of a new set. A `sample` is drawn at random, and labelled in that order."""
+    subset = (
+        None if sample is None else tuple(random.sample(specimens, min(sample, len(specimens))))
+    )
+    words = [rater, template.name if template else "", "blind" if blind else ""]
+    stem, names = set_name(" ".join(words)) or "set", []
+
+    def with_set(settings: StudySettings) -> StudySettings:
+        numbered = (stem if n == 1 else f"{stem}-{n}" for n in range(1, len(settings.sets) + 1000))
+        names.append(
+            next(name for name in numbered if name not in settings.sets and is_unused(name))
+        )
+        sets = {**settings.sets, names[-1]: LabelSet(rater, blind, subset, template)}
+        return replace(settings, sets=sets, raters=tuple(dict.fromkeys([*settings.raters, rater])))
+
+    def is_unused(name: str) -> bool:
+        return not any(study.label_path(specimen, name).exists() for specimen in specimens)
+
+    study.change(with_set)
+    return names[-1]
