@@ -1,0 +1,1 @@
+"""Clement's 2014 landmarker: spin images, a sparse shape model and RANSAC."""
