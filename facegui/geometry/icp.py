@@ -1,7 +1,8 @@
 """Iterative closest point (Salah 2007, section 6.1.2).
 
-Each step minimises distances to the target's tangent planes (Chen and Medioni's form), which
-lets surfaces slide, so that it needs a few steps where distances to points need dozens.
+Each step minimises distances to tangent planes (Chen and Medioni's form), which lets surfaces
+slide, so that it needs a few steps where distances to points need dozens. The planes are those
+of the moving surface: an average face is smooth, while a noisy scan's normals lead a fit astray.
 """
 
 from dataclasses import dataclass
@@ -17,64 +18,63 @@ from facegui.geometry.procrustes import Similarity, centroid_size
 _ROUGH_POINTS = 700
 _MOST_STEPS = 30  # at each of the two levels
 _FEWEST_PAIRS = 12
-_ROUGH_TOLERANCE = 4.0  # times the final one
+_NO_OVERLAP = "the surfaces do not overlap, so they cannot be aligned"
+_ROUGH_TOLERANCE = 2.0  # times the final one
 
 
 @dataclass(frozen=True, eq=False)
 class IcpStep:
     transform: Similarity
-    residual: float  # root mean square distance of the paired points from the target's surface
+    residual: float  # root mean square gap between the pairs, along the normals
     paired: float  # the share of the points that have the target's surface within reach
-
-
-class Target:
-    """Points and unit normals of a surface, about `spacing` apart. Normals may face either way."""
-
-    def __init__(self, points: Array, normals: Array, spacing: float) -> None:
-        if len(points) < _FEWEST_PAIRS:
-            raise MalformedError("it has no surface there to align")
-        self.nearest, self.spacing = NearestPoints(points), spacing
-        self.normals = np.ascontiguousarray(normals, np.float32).take(self.nearest.order, axis=0)
 
 
 def icp(
     points: Array,
-    target: Target,
+    normals: Array,
+    target: NearestPoints,
     start: Similarity,
     *,
     reach: float,
+    spacing: float,
     outlier: float = np.inf,
-    tolerance: float = 0.02,
+    tolerance: float = 0.05,
     scaling: bool = False,
 ) -> list[IcpStep]:
-    """Move (n, 3) `points` onto `target`. The first step is `start`, and the last the result.
+    """Move (n, 3) `points` with unit `normals` onto `target`, whose points are `spacing` apart.
 
-    Lengths are in the target's units. Pairs further apart than `reach` are ignored, and a pair
-    `outlier` apart has half the weight. It stops when a step would move the points less than
-    `tolerance`. A few of the points do the early steps, and all of them the last.
+    The first step is `start`, and the last the result. Lengths are in the target's units. Pairs
+    further apart than `reach` are ignored, and a pair `outlier` apart has half the weight. It
+    stops when a step would move the points less than `tolerance`. A few of the points do the
+    early steps, and all of them the last.
     """
+    if len(points) < _FEWEST_PAIRS:
+        raise MalformedError(_NO_OVERLAP)
     steps: list[IcpStep] = []
-    centre, size = points.mean(axis=0), centroid_size(points)
-    stride = len(points) // _ROUGH_POINTS
-    levels = [(points[::stride], _ROUGH_TOLERANCE * tolerance)] if stride > 1 else []
+    stride = max(len(points) // _ROUGH_POINTS, 1)
+    centre, size = points[::stride].mean(axis=0), centroid_size(points[::stride])
+    levels = [(stride, _ROUGH_TOLERANCE * tolerance)] if stride > 1 else []
     transform = start
-    for some, least_move in (*levels, (points, tolerance)):
-        pairs = None
+    for every, least_move in (*levels, (1, tolerance)):
+        some, pairs, pace, before = points[::every], None, 1.0, np.zeros(7)
         for _ in range(_MOST_STEPS):
             moved = transform(some).astype(np.float32)
-            pairs = target.nearest.find(moved, reach, pairs)
+            turned = normals[::every] @ transform.rotation.T
+            pairs = target.find(moved, reach, pairs)
             pivot, lever = transform(centre), size * transform.scale
             system, squares, count = _normal_equations(
-                moved, pairs, target.nearest.points, target.normals,
-                pivot, lever, target.spacing, outlier,
-            )  # fmt: skip
+                moved, turned, pairs, target.points, pivot, lever, spacing, outlier
+            )
             if count < _FEWEST_PAIRS:
-                raise MalformedError("the surfaces do not overlap, so they cannot be aligned")
+                raise MalformedError(_NO_OVERLAP)
             steps.append(IcpStep(transform, float(np.sqrt(squares / count)), count / len(some)))
             free = 7 if scaling else 6
             move = np.zeros(7)
             # A plane or a ball leaves some motions open; the least-norm answer makes none.
             move[:free] = np.linalg.lstsq(system[:free, :free], system[:free, 7], rcond=1e-6)[0]
+            if move @ before < -0.5 * (before @ before):  # pairs flip to and fro
+                pace /= 2
+            before, move = move, pace * move
             if np.linalg.norm(move) < least_move:
                 break
             transform = transform.then(_motion(move, pivot, lever))
@@ -83,8 +83,9 @@ def icp(
 
 def _motion(move: Array, pivot: Array, lever: float) -> Similarity:
     """`move` is a turn, a shift and a growth, each as a distance at `lever` from `pivot`."""
-    half_turn = np.cross(np.eye(3), move[:3] / (2 * lever))
-    rotation = np.linalg.solve(np.eye(3) - half_turn, np.eye(3) + half_turn)  # Cayley's formula
+    x, y, z = (move[:3] / (2 * lever)).tolist()
+    skew = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    rotation = np.eye(3) + 2 * (skew + skew @ skew) / (1 + x * x + y * y + z * z)  # Cayley
     scale = float(np.exp(move[6] / lever))
     return Similarity(rotation, scale, pivot + move[3:6] - scale * rotation @ pivot)
 
@@ -92,9 +93,9 @@ def _motion(move: Array, pivot: Array, lever: float) -> Similarity:
 @kernel
 def _normal_equations(
     moved: Array,
+    normals: Array,
     pairs: Array,
     points: Array,
-    normals: Array,
     pivot: Array,
     lever: float,
     spacing: float,
@@ -107,7 +108,7 @@ def _normal_equations(
         j = pairs[i]
         if j == NONE:
             continue
-        nx, ny, nz = normals[j, 0], normals[j, 1], normals[j, 2]
+        nx, ny, nz = normals[i, 0], normals[i, 1], normals[i, 2]
         dx, dy, dz = (
             points[j, 0] - moved[i, 0],
             points[j, 1] - moved[i, 1],

@@ -7,6 +7,7 @@ of a grid, which is also far quicker to build than a tree.
 import numpy as np
 
 from facegui.core.arrays import Array
+from facegui.core.errors import MalformedError
 from facegui.geometry.compiled import kernel
 
 NONE = -1
@@ -14,16 +15,18 @@ _CUBES_PER_POINT = 4
 
 
 class NearestPoints:
-    """`points` are the given ones in another order, `order`; answers index into `points`."""
+    """`points` are the given ones in another order, which is what answers index into."""
 
     def __init__(self, points: Array) -> None:
+        if len(points) == 0:
+            raise MalformedError("it has no surface there to align")
         columns = np.ascontiguousarray(points.T, np.float32)
         self._low = columns.min(axis=1)
         extent = columns.max(axis=1) - self._low
         self._side = float(extent.max() / np.cbrt(_CUBES_PER_POINT * len(points))) or 1.0
         self._shape = (extent / self._side).astype(np.int64) + 1
-        self.order, self._starts = _sort_into_cubes(columns, self._low, self._side, self._shape)
-        self.points = np.ascontiguousarray(points, np.float32).take(self.order, axis=0)
+        order, self._starts = _sort_into_cubes(columns, self._low, self._side, self._shape)
+        self.points = np.ascontiguousarray(points, np.float32).take(order, axis=0)
 
     def find(self, queries: Array, reach: float, guesses: Array | None = None) -> Array:
         """Each query's nearest point, or NONE beyond `reach`. Guesses change only the speed."""

@@ -12,8 +12,8 @@ from facegui.core.arrays import Array
 from facegui.core.errors import MalformedError
 from facegui.core.scan import Scan
 from facegui.formats.model_archive import load_cached, shipped_model, write_model
-from facegui.geometry.range_image import Grid, mesh_of
-from facegui.geometry.surface import Surface
+from facegui.geometry.range_image import Grid, fill_holes, mesh_of
+from facegui.geometry.surface import Surface, vertex_normals
 from facegui.methods.auto.model import load_model
 from facegui.recognition.faces import LocatedFace
 
@@ -48,6 +48,11 @@ class AverageFace:
         return renumbered[mesh_of(self.depth, self.grid, np.inf)[1]]
 
     @cached_property
+    def normals(self) -> Array:
+        depth = fill_holes(self.depth)  # a vertex at the rim may be in no triangle
+        return vertex_normals(*mesh_of(depth, self.grid, np.inf))[self.mask.ravel()]
+
+    @cached_property
     def identity(self) -> str:
         content = (repr((self.grid, self.size)).encode(), self.depth.data, self.landmarks.data)
         return hashlib.sha256(b"".join(map(bytes, content))).hexdigest()
@@ -68,6 +73,10 @@ class AverageFace:
         image = np.full(self.depth.shape, np.nan, np.float32)
         image[self.mask] = values
         return image
+
+    def filled(self, relief: Array) -> Array:
+        """Heights above this face, continued smoothly where they are NaN."""
+        return fill_holes(self.image(relief))[self.mask]
 
     def picture(self, relief: Array | None = None) -> Array:
         """This face, or one that stands `relief` above it, shaded on a clear background.

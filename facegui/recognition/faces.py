@@ -11,7 +11,7 @@ from facegui.core.errors import MalformedError
 from facegui.core.landmarks import Labels, as_point
 from facegui.core.progress import Progress, silent
 from facegui.core.scan import Scan
-from facegui.geometry.icp import Target
+from facegui.geometry.nearest import NearestPoints
 from facegui.geometry.procrustes import Similarity, centroid_size, fit_similarity
 from facegui.geometry.proximity import triangles_near
 from facegui.geometry.sampling import Cells, resample
@@ -70,8 +70,8 @@ class LocatedFace:
         return resample(*self.front, CELL_MM)
 
     @cached_property
-    def target(self) -> Target:
-        return Target(self.cells.points, self.cells.normals, CELL_MM)
+    def target(self) -> NearestPoints:
+        return NearestPoints(self.cells.points)
 
     def mirrored(self) -> "LocatedFace":
         flip, surface = np.array([-1.0, 1.0, 1.0]), self.surface
