@@ -51,8 +51,8 @@ def _sort_into_cubes(columns: Array, low: Array, side: float, shape: Array) -> t
     starts = np.zeros(shape[0] * shape[1] * shape[2] + 2, np.uint32)
     for cube in cubes:
         starts[cube + 2] += 1
-    for cube in range(1, len(starts)):
-        starts[cube] += starts[cube - 1]
+    for i in range(1, len(starts)):
+        starts[i] += starts[i - 1]
     order = np.empty(len(cubes), np.int64)
     for i in range(len(cubes)):
         order[starts[cubes[i] + 1]] = i
@@ -90,6 +90,6 @@ def _search(
                 for k in range(starts[row + z0], starts[row + z1 + 1]):
                     dx, dy, dz = points[k, 0] - x, points[k, 1] - y, points[k, 2] - z
                     away = dx * dx + dy * dy + dz * dz
-                    best = np.int64(k) if away < least else best
+                    best = int(np.int64(k)) if away < least else best  # k is unsigned
                     least = min(away, least)
         found[q] = neighbours = best

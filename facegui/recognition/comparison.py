@@ -5,6 +5,7 @@ an average, pass the average's `face`.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from facegui.recognition.registration import REACH_MM, correspond
 
 _FACE_RADIUS_MM = 78.0
 _NORMAL_RADIUS_MM = 4.0
-_OUTLIER_MM = 2.0  # so that a swelling shows where it is, and does not shift the whole face
+_OUTLIER_RESIDUALS, _FINE_TOLERANCE_MM = 2.5, 0.02
 _FURTHEST_MM = 25.0
 
 
@@ -77,10 +78,13 @@ def compare(first: LocatedFace, second: LocatedFace, progress: Progress = silent
     start = fit_similarity(first.to_upright(first.landmarks), goal)
     if sizes:  # the upright frames have the landmarks' centroid at their origin
         start = replace(start, scale=sizes[0] / sizes[1])
-    moves = icp(
-        *_smooth_face(first), second.target, start,
-        reach=REACH_MM, spacing=CELL_MM, outlier=_OUTLIER_MM, tolerance=0.005, scaling=not sizes,
-    )  # fmt: skip
+    fit = partial(
+        icp, *_smooth_face(first), second.target, reach=REACH_MM, spacing=CELL_MM, scaling=not sizes
+    )
+    moves = fit(start)
+    # Again without what differs most, so that a swelling does not shift the rest of the face.
+    outlier = _OUTLIER_RESIDUALS * moves[-1].residual + _FINE_TOLERANCE_MM
+    moves += fit(moves[-1].transform, outlier=outlier, tolerance=_FINE_TOLERANCE_MM)[1:]
     from_first = first.to_upright.inverse().then(to_common)
     steps = []
     for move in moves:

@@ -1,6 +1,7 @@
 """The faces of a folder of scans, where one that cannot be used does not stop the rest."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -68,10 +69,12 @@ def column_values(
 ) -> dict[Path, str]:
     """What `table`, or without one each folder's study, says of each scan in that column."""
     rows: dict[Path, Mapping[str, str]] = {}
+    names: dict[Path, str] = {}
     for study, specimens in map(open_folder, folders):
+        names |= {study.scans / each: each for each in specimens}
         rows |= {study.scans / each: study.settings.scans.get(each, {}) for each in specimens}
     if table:
-        paths = {path.as_posix(): path for path in rows}
+        paths = _table_names(names)
         rows = {paths[name]: row for name, row in read_scan_table(table, [*paths], notice).items()}
     values = {
         path: value
@@ -85,6 +88,19 @@ def column_values(
     if not values:
         raise FaceguiError(f"The study gives no {column} for any scan; name a table with --table.")
     return values
+
+
+def _table_names(specimens: Mapping[Path, str]) -> dict[str, Path]:
+    """Whole paths, so that a row may give any ending of one.
+
+    Where a specimen is also the ending of a deeper one, its row must mean the specimen itself.
+    """
+    counts = Counter(specimens.values())
+    deeper = {name[at + 1 :] for name in counts for at, mark in enumerate(name) if mark == "/"}
+    return {
+        name if name in deeper and counts[name] == 1 else path.as_posix(): path
+        for path, name in specimens.items()
+    }
 
 
 def each_specimen(

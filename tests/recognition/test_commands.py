@@ -92,10 +92,11 @@ def test_register_replaces_no_scan(people, gallery_folder, tmp_path):
 
 def test_averages_by_group_can_be_registered_to(people, gallery_folder, tmp_path):
     table, out = tmp_path / "groups.csv", tmp_path / "out"
-    table.write_text("scan,Site\np1,../York\np2,../York\np3,Leeds\n")
+    people.write(gallery_folder / "later" / "p3.ply", 3, 1)
+    table.write_text("scan,Site\np1,../York\np2,../York\np3,Leeds\nlater/p3,Leeds\n")
     result = run(average, gallery_folder, "--out", out, "--by", "site", "--table", table)
     assert "p4.ply: it is left out" in result.stderr
-    assert [load_average(out / f"{name}.npz").count for name in ("york", "leeds")] == [2, 1]
+    assert [load_average(out / f"{name}.npz").count for name in ("york", "leeds")] == [2, 2]
     probe = people.write(tmp_path / "probe.ply", 4, 1)
     ranked = run(match, probe, "--gallery", gallery_folder, "--average", out / "york.npz")
     assert rows(ranked)[1][1] == "p4.ply"
