@@ -54,7 +54,7 @@ def draw_errors(figure: Figure, evaluation: Evaluation, group: str | None = None
     names = [_plain(name) for name in series]
     axes.set_xticks(range(1, len(names) + 1), names, rotation=45, ha="right")
     # Hard failures are a hundred times the usual error.
-    axes.set_yscale("symlog", linthresh=10, linscale=2)
+    axes.set_yscale("symlog", linthresh=10, linscale=0.8)
     axes.set_yticks([0, 1, 2, 5, 10, 20, 50, 100, 200])
     axes.yaxis.set_major_formatter("{x:g}")
     highest = max((curve.x.max(initial=1) for curve in curves), default=1)

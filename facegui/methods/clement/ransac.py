@@ -31,10 +31,6 @@ class Hypothesis:
     size: int
     strangeness: float  # the sum of absolute parameters, and of what they leave unexplained
 
-    @property
-    def merit(self) -> tuple[int, float]:
-        return self.size, -self.strangeness
-
 
 @dataclass(frozen=True, eq=False)
 class Ransac:
@@ -46,6 +42,7 @@ class Ransac:
     narrow_gate: float
     most_tilt_degrees: float  # of a fit from the frame of the candidates
     random: np.random.Generator
+    strangeness_cost: float = 0.0  # in landmarks per mm
 
     def search(
         self, *, optimal: bool, most_iterations: int, progress: Progress = silent
@@ -66,13 +63,17 @@ class Ransac:
             for each in self._batch(done, count, optimal):
                 if leaders and np.array_equal(each.consensus, leaders[-1].consensus):
                     repeats += 1
-                elif not leaders or each.merit > leaders[-1].merit:
+                elif not leaders or self.merit(each) > self.merit(leaders[-1]):
                     leaders.append(each)
                     repeats = 0
             done += count
             if repeats and done >= least:
                 break
         return leaders
+
+    def merit(self, hypothesis: Hypothesis) -> tuple[float, float]:
+        strangeness = hypothesis.strangeness
+        return hypothesis.size - self.strangeness_cost * strangeness, -strangeness
 
     def _batch(self, first: int, count: int, optimal: bool) -> list[Hypothesis]:
         landmarks, picks = draw_triplets(self.triplets, self.pool.landmarks, count, self.random)

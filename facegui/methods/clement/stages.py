@@ -114,7 +114,7 @@ def respond(
 
 def candidates(
     job: Job,
-    least_ratio: float = 1.5,
+    least_ratio: float = 1.0,
     percentile: float = 25.0,
     spacing_mm: float = 7.0,
     most: int = 30,
@@ -147,6 +147,7 @@ def fit(
     least_area_mm2: float = LEAST_AREA_MM2,
     least_angle_degrees: float = LEAST_ANGLE_DEGREES,
     most_tilt_degrees: float = 20.0,
+    strangeness_cost: float = 0.1,
     most_iterations: int = 20_000,
     seed: int = 0,
 ) -> Array:
@@ -160,6 +161,8 @@ def fit(
     least_area_mm2: of a triplet that is sampled, on the mean face.
     least_angle_degrees: the same for its smallest angle.
     most_tilt_degrees: how far a fit may turn from the view; 180 allows any, as the thesis does.
+    strangeness_cost: how many agreeing landmarks each mm of the parameters' sum counts against;
+        at 0, as in the thesis, that sum only breaks ties.
     most_iterations: the most triplets that are drawn.
     seed: of the random draws.
     """
@@ -173,7 +176,8 @@ def fit(
     if len(offered := np.unique(own.landmarks)) >= FEWEST_POINTS:
         triplets = valid_triplets(shapes.mean, least_area_mm2, least_angle_degrees, offered)
         gates = (wide_gate_mm, narrow_gate_mm, min(most_tilt_degrees, 180))
-        search = Ransac(shapes, own, triplets, shape_fit, *gates, np.random.default_rng(abs(seed)))
+        random = np.random.default_rng(abs(seed))
+        search = Ransac(shapes, own, triplets, shape_fit, *gates, random, strangeness_cost)
         leaders = search.search(
             optimal=ransac == "optimal", most_iterations=most_iterations, progress=job.progress
         )

@@ -103,11 +103,11 @@ def fit(template: Template, mean: Array, harvests: Sequence[Harvest]) -> Clement
     if len(harvests) < 2:
         raise FaceguiError("The checked landmarks lie on the surface of too few scans.")
     seen, shapes = np.array([h.seen for h in harvests]), np.array([h.shape for h in harvests])
-    if unseen := np.flatnonzero(~seen.any(axis=0)).tolist():
-        raise FaceguiError(
-            f"In no training scan can {template.names[unseen[0]]} be seen from the front,"
-            " within 100 mm of the nose tip, as Clement's method needs."
-        )
+    # A landmark that no frontal crop holds, such as one on the ear, is left to the shape model.
+    hidden = ~seen.any(axis=0)
+    seen[:, hidden] = np.isfinite(shapes[:, hidden, 0])
+    if unknown := np.flatnonzero(~seen.any(axis=0)).tolist():
+        raise FaceguiError(f"No scan has a checked position for {template.names[unknown[0]]}.")
 
     def by_landmark(values: Sequence[Array]) -> list[Array]:
         return [own[rows] for own, rows in zip(np.stack(values, axis=1), seen.T, strict=True)]
@@ -120,7 +120,7 @@ def fit(template: Template, mean: Array, harvests: Sequence[Harvest]) -> Clement
         )
         for rank, kind in enumerate(SPINS)
     }
-    strong = _strongest(template, spin[THESIS_SPIN])
+    strong = _strongest(template, spin[THESIS_SPIN], hidden)
     posed = np.isfinite(shapes[:, strong, 0]).sum(axis=1) >= FEWEST_POINTS
     return ClementModel(
         template,
@@ -134,12 +134,12 @@ def fit(template: Template, mean: Array, harvests: Sequence[Harvest]) -> Clement
     )
 
 
-def _strongest(template: Template, detectors: SpinDetectors) -> Array:
+def _strongest(template: Template, detectors: SpinDetectors, hidden: Array) -> Array:
     """The thesis's eight, or for another template the eight that LDA tells best from the rest."""
     if set(THESIS_EIGHT) <= set(template.names):
         return np.sort([template.names.index(name) for name in THESIS_EIGHT])
     apart = np.subtract(*detectors.lda.means) / np.hypot(*detectors.lda.deviations)
-    return np.sort(np.argsort(-apart)[: len(THESIS_EIGHT)])
+    return np.sort(np.argsort(-apart * ~hidden)[: len(THESIS_EIGHT)])
 
 
 def _errors(model: ClementModel, example: Example, index: int) -> Array:

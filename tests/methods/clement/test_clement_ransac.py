@@ -26,7 +26,8 @@ def test_the_true_candidates_are_found_and_missing_ones_predicted(optimal):
     leaders, truth = search(optimal=optimal)
     assert leaders[-1].consensus.reshape(14, 7)[3:, 0].all()
     assert np.linalg.norm(leaders[-1].points - truth, axis=1).mean() < 2.5
-    assert [each.merit for each in leaders] == sorted(each.merit for each in leaders)
+    merits = [(each.size, -each.strangeness) for each in leaders]
+    assert merits == sorted(merits)
 
 
 def test_a_fit_that_is_turned_too_far_is_refused():
