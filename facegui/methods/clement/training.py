@@ -104,7 +104,7 @@ def fit(template: Template, mean: Array, harvests: Sequence[Harvest]) -> Clement
         raise FaceguiError("The checked landmarks lie on the surface of too few scans.")
     seen, shapes = np.array([h.seen for h in harvests]), np.array([h.shape for h in harvests])
     # A landmark that no frontal crop holds, such as one on the ear, is left to the shape model.
-    hidden = ~seen.any(axis=0)
+    hidden = seen.sum(axis=0) == 0
     seen[:, hidden] = np.isfinite(shapes[:, hidden, 0])
     if unknown := np.flatnonzero(~seen.any(axis=0)).tolist():
         raise FaceguiError(f"No scan has a checked position for {template.names[unknown[0]]}.")
