@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from facegui.core.scan import Scan as Scan
     from facegui.formats.landmark_json import read_labels as read_labels
     from facegui.formats.scans import read_scan as read_scan
+    from facegui.gui.launch import show as show
     from facegui.methods.registry import detect as detect
 
 # Imported on first use, so that `facegui --help` does not wait for numba.
@@ -19,6 +20,7 @@ _HOMES = {
     "FaceguiError": "facegui.core.errors",
     "Scan": "facegui.core.scan",
     "detect": "facegui.methods.registry",
+    "show": "facegui.gui.launch",
     "read_labels": "facegui.formats.landmark_json",
     "read_scan": "facegui.formats.scans",
 }

@@ -6,9 +6,15 @@ from collections.abc import Callable
 import typer
 
 from facegui.cli import console
+from facegui.cli.average import average
 from facegui.cli.convert import convert
 from facegui.cli.detect import detect
+from facegui.cli.evaluate import evaluate
+from facegui.cli.match import match
 from facegui.cli.open_window import open_window
+from facegui.cli.register import register
+from facegui.cli.report import report
+from facegui.cli.select_landmarks import select_landmarks
 from facegui.cli.simulate import simulate
 from facegui.cli.train import train
 from facegui.core.errors import FaceguiError
@@ -17,8 +23,14 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "open": open_window,
     "detect": detect,
     "convert": convert,
+    "evaluate": evaluate,
+    "report": report,
     "train": train,
     "simulate": simulate,
+    "register": register,
+    "match": match,
+    "average": average,
+    "select-landmarks": select_landmarks,
 }
 
 app = typer.Typer(

@@ -14,6 +14,7 @@ def open_window(
     labels: Annotated[
         Path | None, typer.Option(help="Keep a folder's labels here, and not beside its scans.")
     ] = None,
+    tour: Annotated[bool, typer.Option("--tour", help="Start with the guided tour.")] = False,
 ) -> None:
     """Open the window. Where there can be none, landmark the scan without it."""
     from facegui.gui.launch import NoWindowError, run_window
@@ -21,7 +22,7 @@ def open_window(
     if path is not None and not path.exists():
         console.stop(f"{path}: no such file or folder")
     try:
-        status = run_window(path, labels)
+        status = run_window(path, labels, tour=tour)
     except NoWindowError as error:
         from facegui.study.samples import sample_scans
 

@@ -167,6 +167,11 @@ class Labels:
         return {landmark.name: landmark.position for landmark in checked if landmark.position}
 
     @property
+    def has_work(self) -> bool:
+        """Whether a person has left anything in it."""
+        return bool(self.checked_count) or self.review != Review() or self.unit.source == "user"
+
+    @property
     def is_finished(self) -> bool:
         return self.checked_count == len(self.landmarks)
 

@@ -6,6 +6,7 @@ from facegui.core.arrays import Array
 from facegui.geometry.range_image import Grid, rasterise
 
 PORTRAIT = Grid(-90.0, -110.0, 1.0, 220, 180)  # around the mean face, in mm
+GUIDE, GUIDE_YAWS = Grid(-130.0, -115.0, 0.4, 560, 650), (-50, 0, 50)  # the pictures in resources
 
 
 def shaded(points: Array, triangles: Array, grid: Grid = PORTRAIT) -> Array:

@@ -16,7 +16,11 @@ from facegui.formats.templates import load_template
 from facegui.methods.pipeline import Detection, Method, Request, Run
 
 DEFAULT_METHOD = "auto"
-_BUILT_IN = {"auto": "facegui.methods.auto.stages:AUTO"}
+_BUILT_IN = {
+    "auto": "facegui.methods.auto.stages:AUTO",
+    "clement": "facegui.methods.clement.stages:CLEMENT",
+    "salah": "facegui.methods.salah.stages:SALAH",
+}
 _PLUG_INS = "facegui.methods"
 
 FilePath = str | os.PathLike[str]

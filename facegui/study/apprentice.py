@@ -7,34 +7,47 @@ from dataclasses import replace
 from pathlib import Path
 
 from facegui.core.errors import FaceguiError
-from facegui.core.landmarks import Labels
 from facegui.core.progress import Progress, silent
 from facegui.formats.landmark_json import read_labels
 from facegui.formats.scans import read_scan
 from facegui.methods.auto.model import AutoModel, load_model
 from facegui.methods.auto.teaching import Observation, Offer, observe, teach, with_new_points
+from facegui.study.queue import file_stamp
 from facegui.study.study import Study
 
 
 class Apprentice:
     def __init__(self, study: Study, label_set: str) -> None:
         self._study, self._label_set = study, label_set
-        self._seen: dict[str, tuple[Labels, Observation]] = {}
+        self._seen: dict[str, Observation] = {}
+        self._stamps: dict[str, str] = {}
+
+    def latest(self, specimens: Iterable[str], count: int) -> list[str]:
+        """The most recently saved, newest first."""
+
+        def saved_at(specimen: str) -> float:
+            with suppress(OSError):
+                return self._study.label_path(specimen, self._label_set).stat().st_mtime
+            return 0.0
+
+        return sorted(specimens, key=saved_at, reverse=True)[:count]
 
     def watch(self, specimens: Iterable[str], progress: Progress = silent) -> None:
         """Take in these scans' checked points. Proposals and occluded points teach nothing."""
         for specimen in specimens:
             progress("Learning from checked scans", 0.0)
-            before = self._seen.pop(specimen, None)
+            path = self._study.label_path(specimen, self._label_set)
+            if (stamp := file_stamp(path)) == self._stamps.get(specimen):
+                continue
+            self._stamps[specimen] = stamp
+            self._seen.pop(specimen, None)
             with suppress(FaceguiError):  # the scan list reports it
-                labels = read_labels(self._study.label_path(specimen, self._label_set))
-                if before and before[0].landmarks == labels.landmarks:
-                    self._seen[specimen] = before
-                elif (checked := labels.ground_truth()) and not labels.review.skipped:
+                labels = read_labels(path)
+                if (checked := labels.ground_truth()) and not labels.review.skipped:
                     scan = read_scan(self._study.scans / specimen)
                     time = max(landmark.time or "" for landmark in labels.landmarks)
                     if labels.belongs_to(scan):
-                        self._seen[specimen] = labels, observe(self._model, scan, checked, time)
+                        self._seen[specimen] = observe(self._model, scan, checked, time)
 
     def learn_new_points(self) -> bool:
         """Start to propose points that had no proposal at all. True if there were any."""
@@ -57,4 +70,4 @@ class Apprentice:
 
     @property
     def _observations(self) -> list[Observation]:
-        return [observation for _, observation in list(self._seen.values())]
+        return list(self._seen.values())

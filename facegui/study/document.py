@@ -27,7 +27,7 @@ class Document:
     def __init__(
         self, scan: Scan, store: LabelStore, template: Template | None, default: Template
     ) -> None:
-        """With no `template`, a landmark file keeps its own, and a new one starts from `default`."""
+        """With no `template`, a landmark file keeps its own, and a new one gets `default`."""
         self.scan, self.store = scan, store
         self.unreadable: FileError | None = None
         try:
@@ -79,7 +79,7 @@ class Document:
         """Fill the gaps with a first detection. Stored proposals stay as they were left."""
         self._proposals = proposals
         self.labels = self._filled(self.labels)
-        if proposals and self.labels.unit == Unit():
+        if self.labels.unit == Unit():
             self.labels = replace(self.labels, unit=unit)
         self._notify()
 

@@ -1,10 +1,11 @@
-"""Earlier states of a scan's labels, kept in the user's own folder and found by the scan's bytes."""
+"""Earlier states of a scan's labels, kept in the user's folder and found by the scan's bytes."""
 
 import hashlib
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 from facegui.core.errors import FaceguiError
@@ -38,7 +39,7 @@ class History:
             files, digest = self._files(), hashlib.sha256(content).hexdigest()[:12]
             if not (files and files[-1].stem.endswith(digest)):
                 (self._folder / f"{time.time_ns()}-{digest}.json").write_bytes(content)
-            for older, newer in zip(files[:-_RECENT], files[1:], strict=False):
+            for older, newer in pairwise(files[:-_RECENT]):
                 if _nanoseconds(older) // _MINUTE_NS == _nanoseconds(newer) // _MINUTE_NS:
                     older.unlink()
 

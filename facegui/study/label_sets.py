@@ -38,3 +38,21 @@ def start_set(
 
     study.change(with_set)
     return names[-1]
+
+
+def name_set(study: Study, name: str) -> None:
+    """List a set that belongs to no one rater."""
+    study.change(lambda settings: replace(settings, sets={name: LabelSet(), **settings.sets}))
+
+
+def set_template(study: Study, label_set: str, template: Template) -> None:
+    """Of the set if it has its own, and otherwise of the study."""
+
+    def changed(settings: StudySettings) -> StudySettings:
+        if (own := settings.sets.get(label_set)) and own.template:
+            return replace(
+                settings, sets={**settings.sets, label_set: replace(own, template=template)}
+            )
+        return replace(settings, template=template)
+
+    study.change(changed)

@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -30,7 +30,7 @@ class Phase(StrEnum):
 class ScanState:
     checked: int = 0
     total: int = 0
-    review: Review = Review()
+    review: Review = field(default_factory=Review)
     problem: str | None = None
     doubt: float | None = None  # the largest expected error, in mm on an average adult
 
@@ -127,7 +127,7 @@ class Queue:
         return found
 
     def unfinished_after(self, specimen: str | None, order: Sequence[str]) -> Iterable[str]:
-        """Going round to the start. Each is read again, so a colleague's finished scan is passed."""
+        """Going round. Each is read again, so that one a colleague finished is passed over."""
         start = order.index(specimen) + 1 if specimen in order else 0
         for other in (*order[start:], *order[:start]):
             if other != specimen and self.states[other].is_unfinished:

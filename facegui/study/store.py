@@ -25,7 +25,7 @@ class LabelStore:
         self.base: Labels | None = None  # what the file held then
 
     def load(self) -> Labels | None:
-        """None without a file. After a `FileError`, saving is refused, so the file stays as it is."""
+        """None without a file. After a `FileError` saving is refused, and the file is left."""
         content = self._read()
         with blaming(self.path):
             self.base = None if content is None else decode_labels(content)
@@ -63,6 +63,17 @@ class LabelStore:
     def forget_unsaved(self) -> None:
         with suppress(OSError):
             self._unsaved.unlink()
+
+    def move_to(self, path: Path) -> None:
+        self.forget_unsaved()
+        self.path = path
+
+    def is_unreadable(self) -> bool:
+        try:
+            decode_labels(self._read() or b"")
+        except FaceguiError:
+            return self.path.is_file()
+        return False
 
     def set_aside(self) -> Path:
         """Rename a file that cannot be read, at a person's request, so that saving can go on."""

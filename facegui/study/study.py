@@ -87,20 +87,20 @@ class Study:
         return beside if beside.exists() else self.scans / self.settings.model
 
     def document(self, scan: Scan, specimen: str, label_set: str = MAIN_SET) -> Document:
-        path = self.label_path(specimen, label_set)
-        if not os.path.lexists(path):
-            self._adopt_orphans(scan, specimen)
-        store = LabelStore(path, History(scan.sha256, label_set))
+        store = LabelStore(self.label_path(specimen, label_set), History(scan.sha256, label_set))
         template = self.template(label_set)
         return Document(scan, store, template if self.is_pinned else None, template)
 
     def change(self, change: Callable[[StudySettings], StudySettings] = lambda same: same) -> None:
         """The first change also writes the study file, and copies the model in beside it."""
+        if not (self.is_folder or self.is_pinned):
+            self.settings = change(self.settings)
+            return
 
         def pinned(settings: StudySettings) -> StudySettings:
-            model = settings.model or self.keep_model(shipped_model("auto"))
-            if self.model_path and model == self.settings.model:
-                model = self.keep_model(self.model_path)
+            model = settings.model
+            if model is None or not (self.labels / model).exists():
+                model = self.keep_model(self.model_path or shipped_model("auto"))
             return change(
                 replace(settings, model=model, scans_folder=_way(self.labels, self.scans))
             )
@@ -126,7 +126,9 @@ class Study:
             and Path(os.path.normpath(folder.absolute() / settings.scans_folder)) != self.scans
         ):
             raise FileError(folder, "it already holds the labels of other scans")
-        moved = replace(self, labels=folder.absolute(), settings=settings or self.settings)
+        moved = replace(
+            self, labels=folder.absolute(), settings=settings or self.settings, is_pinned=True
+        )
         if settings is None and self.model_path:
             moved.settings = replace(self.settings, model=moved.keep_model(self.model_path))
         moved.change()
@@ -138,19 +140,18 @@ class Study:
         write_atomically(private_file(self.scans, "labels"), os.fsencode(moved.labels))
         return moved
 
-    def _adopt_orphans(self, scan: Scan, specimen: str) -> None:
+    def adopt_orphans(self, scan: Scan, specimen: str) -> None:
         """Labels whose scan is gone, and had these very bytes, belong to this one."""
-        top = self.labels if self.is_folder or self.is_pinned else None
         with suppress(FaceguiError, OSError):
-            nearby = self.label_path(specimen).parent
-            for file in find_label_files(top) if top else find_label_files(nearby, below=False):
+            for file in find_label_files(self.labels, below=self.is_folder or self.is_pinned):
                 if os.path.lexists(self.scans / file.specimen):
                     continue
                 target = self.label_path(specimen, file.label_set)
                 with suppress(FaceguiError):
-                    if read_labels(file.path).scan_sha256 == scan.sha256 and not target.exists():
+                    is_free = not target.exists() or not read_labels(target).has_work
+                    if is_free and read_labels(file.path).scan_sha256 == scan.sha256:
                         target.parent.mkdir(parents=True, exist_ok=True)
-                        file.path.rename(target)
+                        file.path.replace(target)
 
 
 def set_name(text: str) -> str:

@@ -79,7 +79,7 @@ def teach(model: AutoModel, observations: Sequence[Observation]) -> Offer | None
                 new, misses = _lesson(seen, times, is_place=is_place)
                 old_misses = np.linalg.norm(seen[unseen] - (old.place or old.offset), axis=1)
                 judged[name] = new, old_misses, misses[unseen]
-        # A habit is one landmark's own matter. Places all gain from more scans, so they go together.
+        # Each habit is judged alone. Places all gain from more scans, so they go together.
         for names in [list(judged)] if is_place and judged else [[name] for name in judged]:
             old_misses, misses = (
                 np.concatenate([judged[name][i] for name in names]) for i in (1, 2)

@@ -1,0 +1,1 @@
+"""Dialogs. None blocks the event loop, so saving goes on behind them."""

@@ -1,0 +1,71 @@
+"""What a person must be told about the scan that has just opened."""
+
+from facegui.gui.editor import Editor
+from facegui.gui.session import Session
+
+
+def tell_of_scan(session: Session, editor: Editor) -> None:
+    notices, document, loaded = session.notices, session.document, session.loaded
+    if not (document and loaded):
+        return
+    if loaded.mesh.warnings:
+        notices.post("scan texture", " ".join(loaded.mesh.warnings), "warning")
+    if document.unreadable:
+        message = f"{document.unreadable}. It is left as it is, so nothing can be saved over it."
+        notices.post("scan unreadable", message, "error")
+    if document.was_recovered:
+        notices.post("scan recovered", "Work that could not be saved last time is back.", "warning")
+    if not document.labels.belongs_to(loaded.scan):
+
+        def keep() -> None:
+            editor.change("Keep the labels", lambda labels: labels.for_scan(loaded.scan))
+
+        def start_again() -> None:
+            editor.change("Start again", lambda labels: labels.blank(labels.template, loaded.scan))
+            session.detect()
+
+        notices.post(
+            "scan changed",
+            f"{session.specimen} has changed since it was labelled, so the points may be off it.",
+            "warning",
+            {"They still fit": keep, "Start again": start_again},
+        )
+
+
+def tell_of_detection(session: Session) -> None:
+    session.notices.clear("scan face")
+    if session.hints and session.hints.failure and session.labels:
+        has_tried = len(session.labels.held) >= 3
+        advice = (
+            "You can go on placing points by hand."
+            if has_tried
+            else "Click three landmarks, and the rest will be fitted to them."
+        )
+        session.notices.post(
+            "scan face", f"No face was found: {session.hints.failure}. {advice}", "warning"
+        )
+
+
+def hint(session: Session, editor: Editor) -> str:
+    """What to do next."""
+    labels, landmark = session.labels, session.landmark
+    if not (labels and landmark):
+        return (
+            "Press N for the next unfinished scan."
+            if session.queue
+            else "Open a scan or a folder, or drop one here."
+        )
+    title = labels.template[landmark.name].title or landmark.name
+    if landmark.name in editor.misfits:
+        return f"{title} does not fit the other points. E moves it to the expected place; leave it if the face is unusual."
+    if labels.is_finished:
+        return "Every point is checked. " + (
+            "N opens the next unfinished scan." if session.queue else "Drag one to correct it."
+        )
+    if landmark.position is None and not landmark.status.is_checked:
+        return f"Click on the face to place {title}. O marks it occluded, X absent. Drag to turn the scan."
+    if landmark.is_estimate:
+        return f"{title} is an estimate over a hole. Enter accepts it as occluded; or click where it is; X marks it absent."
+    if landmark.status.is_checked:
+        return f"{title} is {landmark.status}. Arrows nudge it, Enter goes on, R restores the proposal."
+    return f"{title}: Enter confirms it, a drag or click corrects it. A confirms all."
