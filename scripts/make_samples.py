@@ -24,17 +24,17 @@ from facegui.simulation.studies import Simulator
 
 _SEED = 900
 _CLEAN = replace(
-    PLAIN, model="ict", scanner="fused", expression="neutral", triangle_mm=0, noise_mm=0.02,
-    upright=True, lighting="none",
+    PLAIN, model="ict", scanner="fused", expression="neutral", flawless=True, upright=True,
+    lighting="none",
 )  # fmt: skip
 # Name: (which person, how they are scanned)
 _SAMPLES = {
-    "1-adult": (0, replace(_CLEAN, pitch_mm=1.4)),
-    "2-smile": (1, replace(_CLEAN, pitch_mm=1.8, expression="smile", strength=0.9)),
-    "3-child": (2, replace(_CLEAN, model="makehuman", age=1, pitch_mm=1.7)),
-    "4-beard": (3, replace(_CLEAN, beard=True, scanner="whole", pitch_mm=2.6, upright=False)),
-    "5-side-view": (4, replace(_CLEAN, scanner="single", yaw=55, pitch_mm=1.5, noise_mm=0.2)),
-    "6-glasses": (5, replace(_CLEAN, cover="glasses", pitch_mm=1.8)),
+    "1-adult": (2, replace(_CLEAN, pitch_mm=1.7)),
+    "2-smile": (18, replace(_CLEAN, pitch_mm=1.8, expression="smile", strength=0.9)),
+    "3-child": (25, replace(_CLEAN, model="makehuman", age=1, pitch_mm=1.7)),
+    "4-beard": (13, replace(_CLEAN, beard=True, scanner="whole", pitch_mm=2.6, upright=False)),
+    "5-side-view": (6, replace(_CLEAN, scanner="single", yaw=55, pitch_mm=1.5, flawless=False)),
+    "6-glasses": (9, replace(_CLEAN, cover="glasses", pitch_mm=1.8)),
 }
 
 

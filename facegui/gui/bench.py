@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from PySide6.QtCore import SignalInstance
 from PySide6.QtWidgets import QWidget
 
 from facegui.gui.editor import Editor
@@ -33,6 +34,9 @@ class Workspace(QWidget):
         super().__init__()
         self.bench, self.session = bench, bench.session
         self.is_on = False
+
+    def while_on(self, signal: SignalInstance, run: Callable[[], object]) -> None:
+        signal.connect(lambda *_: run() if self.is_on else None)
 
     def enter(self) -> None:
         pass

@@ -5,9 +5,12 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from threadpoolctl import threadpool_limits
 
 from facegui.core.errors import FaceguiError
 
@@ -30,7 +33,7 @@ def run_window(path: Path | None, labels: Path | None = None, *, tour: bool = Fa
         if tour:
             window.go_to("Tour")
 
-    return _run(start)
+    return run_with(start)
 
 
 def show(scan: "Scan", *layers: Any, **named: Any) -> None:
@@ -48,10 +51,10 @@ def show(scan: "Scan", *layers: Any, **named: Any) -> None:
         inspector: Any = window.go_to("Inspect")
         window.session.show_scan(scan, lambda: inspector.left.add_layers(shown) if shown else None)
 
-    _run(start)
+    run_with(start)
 
 
-def _run(start: Callable[["Window"], None]) -> int:
+def run_with(start: Callable[["Window"], None]) -> int:
     probe = _start_probe()  # runs on another core while this one imports
     try:
         from PySide6.QtWidgets import QApplication
@@ -64,28 +67,35 @@ def _run(start: Callable[["Window"], None]) -> int:
     if problem:
         raise NoWindowError(problem)
 
-    from threadpoolctl import threadpool_limits
-
     application = QApplication.instance() or QApplication(["facegui"])
-    window, hook, interval = Window(), sys.excepthook, sys.getswitchinterval()
+    window, hook = Window(), sys.excepthook
     sys.excepthook = lambda kind, error, trace: window.notices.fail(error)
-    sys.setswitchinterval(_SWITCH_S)
-    handlers = {
-        each: signal.signal(each, lambda *_: window.close())
-        for each in (signal.SIGINT, signal.SIGTERM)
-    }
+    stops = (signal.SIGINT, signal.SIGTERM)
+    handlers = [signal.signal(each, lambda *_: window.close()) for each in stops]
     window.startTimer(250)  # Python sees a signal only while it runs
-    gc.freeze()  # a full collection over all that was imported would stall the window
     try:
-        with threadpool_limits(1):
+        with responsive_process():
             start(window)
             window.show()
             return application.exec()
     finally:
         sys.excepthook = hook
-        sys.setswitchinterval(interval)
-        for each, handler in handlers.items():
+        for each, handler in zip(stops, handlers, strict=True):
             signal.signal(each, handler)
+
+
+@contextmanager
+def responsive_process() -> Iterator[None]:
+    """Keeps workers, their maths libraries and the garbage collector from stalling the window."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_S)
+    gc.freeze()
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(interval)
 
 
 def _start_probe() -> subprocess.Popen[str] | None:

@@ -40,7 +40,7 @@ class Lookahead(QObject):
         self._settled.timeout.connect(self._fetch)
         self._idle = QTimer(self, singleShot=True, interval=_IDLE_MS)
         self._idle.timeout.connect(self._survey)
-        self._idle.timeout.connect(lambda: session.queue and session.queue.save_notes())
+        self._idle.timeout.connect(lambda: session.queue.save_notes() if session.queue else None)
         session.study_opened.connect(self.refresh)
         session.scan_opened.connect(self._on_scan)
         session.detected.connect(self._on_detection)

@@ -7,10 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QMainWindow, QMenu, QToolBar, QToolButton
 
-from facegui.gui.commands import WORKSPACES, Command
+from facegui.gui.commands.command import Command
+from facegui.gui.commands.view import WORKSPACES
 from facegui.gui.surface_views import SURFACES, SurfaceViews
 from facegui.gui.theme import icon
-from facegui.gui.widgets import Table, choice, column
+from facegui.gui.widgets import Table, choice, column, configured
 
 _MOUSE = (
     ("Place the active landmark", "Click"),
@@ -67,7 +68,7 @@ class Menus:
                 self.actions[command.name].setChecked(bool(command.is_checked()))
 
     def toolbar(self, surfaces: SurfaceViews) -> QToolBar:
-        bar = QToolBar("Tools", movable=False, objectName="tools")
+        bar = configured(QToolBar("Tools"), movable=False, objectName="tools")
         bar.toggleViewAction().setVisible(False)
         for name in (*WORKSPACES, None, *_TOOLS, None):
             bar.addAction(self.actions[name]) if name else bar.addSeparator()
@@ -78,8 +79,13 @@ class Menus:
         surface.setMinimumContentsLength(18)
         surface.setToolTip("What the skin shows (T, H)")
         surface.textActivated.connect(surfaces.choose)
-        radius = QDoubleSpinBox(
-            minimum=2, maximum=30, value=surfaces.radius_mm, decimals=0, keyboardTracking=False
+        radius = configured(
+            QDoubleSpinBox(),
+            minimum=2,
+            maximum=30,
+            value=surfaces.radius_mm,
+            decimals=0,
+            keyboardTracking=False,
         )
         radius.setPrefix("radius ")
         radius.setSuffix(" mm")
@@ -105,7 +111,7 @@ class Menus:
         ]
         table.fill([*(("Mouse", *each) for each in _MOUSE), *keyed])
         table.setColumnWidth(1, 300)
-        sheet = QDialog(self._window, windowTitle="Keys and mouse")
+        sheet = configured(QDialog(self._window), windowTitle="Keys and mouse")
         sheet.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         sheet.setLayout(column(table))
         sheet.resize(680, 640)

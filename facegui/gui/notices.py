@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QTimer
@@ -46,20 +47,21 @@ class Notices(QWidget):
             f".QFrame {{background: {_COLOURS[level]}; border-radius: 6px}} QLabel {{color: white}}"
         )
 
-        def choose(run: Callable[[], object]) -> Callable[[], object]:
-            return lambda: (self.clear(key), run())
+        def choose(run: Callable[[], object]) -> None:
+            self.clear(key)
+            run()
 
         close = button("✕", lambda: self.clear(key))
         close.setFixedWidth(28)
         close.setAccessibleName("Dismiss")
         top = row(text(str(message)[:_LONGEST]), close)
-        buttons = [button(title, choose(run)) for title, run in (choices or {}).items()]
+        buttons = [button(title, partial(choose, run)) for title, run in (choices or {}).items()]
         frame.setLayout(column(top, row(*buttons, None)) if buttons else top)
         self._stack.addWidget(frame)
         frame.show()
         if level == "info" and not choices:
             QTimer.singleShot(
-                _BRIEF_MS, frame, lambda: self._shown.get(key) is frame and self.clear(key)
+                _BRIEF_MS, frame, lambda: self.clear(key) if self._shown.get(key) is frame else None
             )
         self._arrange()
 

@@ -49,7 +49,8 @@ def save_tour(bench: Bench, path: Path, frames: int = 320) -> None:
 
 def record(bench: Bench, path: Path, pose: Callable[[float], None], frames: int) -> None:
     """A frame at a time, so that it can be watched and cancelled."""
-    kind, viewport, film = _kind(path, _FILMS), bench.stage.main, []
+    kind, viewport = _kind(path, _FILMS), bench.stage.main
+    film: list[Image.Image] = []
     start = viewport.view
     progress = QProgressDialog("Recording", "Cancel", 0, frames, bench.window, minimumDuration=0)
     progress.setWindowModality(Qt.WindowModality.WindowModal)

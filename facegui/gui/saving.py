@@ -89,7 +89,7 @@ class Saver(QObject):
         if not isinstance(error, FaceguiError):
             self._notices.fail(error)
             return
-        choices = {
+        choices: dict[str, Callable[[], object]] = {
             "Try again": partial(self.save, document, is_asked_for=True),
             **self.other_choices,
         }

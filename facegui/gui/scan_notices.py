@@ -57,15 +57,16 @@ def hint(session: Session, editor: Editor) -> str:
         )
     title = labels.template[landmark.name].title or landmark.name
     if landmark.name in editor.misfits:
-        return f"{title} does not fit the other points. E moves it to the expected place; leave it if the face is unusual."
-    if labels.is_finished:
-        return "Every point is checked. " + (
-            "N opens the next unfinished scan." if session.queue else "Drag one to correct it."
-        )
-    if landmark.position is None and not landmark.status.is_checked:
-        return f"Click on the face to place {title}. O marks it occluded, X absent. Drag to turn the scan."
-    if landmark.is_estimate:
-        return f"{title} is an estimate over a hole. Enter accepts it as occluded; or click where it is; X marks it absent."
-    if landmark.status.is_checked:
-        return f"{title} is {landmark.status}. Arrows nudge it, Enter goes on, R restores the proposal."
-    return f"{title}: Enter confirms it, a drag or click corrects it. A confirms all."
+        advice = "does not fit the others. E moves it to the expected place, unless it is right."
+    elif labels.is_finished:
+        onward = "N opens the next unfinished scan." if session.queue else "Drag one to correct it."
+        return f"Every point is checked. {onward}"
+    elif landmark.status.is_checked:
+        advice = f"is {landmark.status}. Arrows nudge it, Enter goes on, R restores the proposal."
+    elif landmark.position is None:
+        advice = "is not placed. Click on the face to place it; O marks it occluded, X absent."
+    elif landmark.is_estimate:
+        advice = "is an estimate over a hole. Enter accepts it as occluded, or click where it is."
+    else:
+        advice = "is proposed. Enter confirms it, a drag or click corrects it. A confirms all."
+    return f"{title} {advice}"

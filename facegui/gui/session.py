@@ -125,7 +125,7 @@ class Session(QObject):
             self.open_specimen(specimen)
 
     def show_scan(self, scan: Scan, then: Callable[[], None]) -> None:
-        """A scan from Python. It may differ from any file, so its labels go to the user's folder."""
+        """A scan from Python may differ from any file, so its labels go to the user's folder."""
         digest = hashlib.sha256(scan.vertices.tobytes()).hexdigest()
         specimen = f"{digest[:12]}/{scan.path.name if scan.path else 'scan'}"
         study = Study.around(user_folder() / "shown" / "scan")

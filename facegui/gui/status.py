@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from facegui.gui.session import Session
-from facegui.gui.widgets import button, text
+from facegui.gui.widgets import button, configured, text
 
 _QUIET_MS = 150  # quicker jobs show no bar
 
@@ -18,10 +18,11 @@ class StatusLine(QStatusBar):
             label.setWordWrap(False)
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.bar, self.cancel = (
-            QProgressBar(maximumWidth=140, textVisible=False),
+            configured(QProgressBar(), maximumWidth=140, textVisible=False),
             button("Cancel", session.cancel),
         )
         self.setFixedHeight(self.cancel.sizeHint().height() + 6)  # or the view would jump
+        self.setContentsMargins(6, 0, 6, 0)
         self.addWidget(self.hint, 1)
         for widget in (self.activity, self.bar, self.cancel, self.saved):
             self.addPermanentWidget(widget)

@@ -22,6 +22,8 @@ _COLOURS = {
     (_Role.HighlightedText,): ("#ffffff", "#ffffff"),
     (_Role.Link,): ("#1f5fb0", "#7db8ff"),
 }
+# Fusion outlines a tick box in a darker window colour, which a dark window swallows.
+TICK_BOXES = "::indicator:unchecked {border: 1px solid #7f8893; width: 11px; height: 11px}"
 
 
 def preferences() -> QSettings:

@@ -2,12 +2,13 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
@@ -25,10 +26,19 @@ from PySide6.QtWidgets import (
 )
 
 from facegui.core.errors import FaceguiError
+from facegui.gui.theme import TICK_BOXES
 
-STRETCH = None
-Part = QWidget | QLayout | str | None
+Part = QWidget | QLayout | str | None  # text is a label, and None a stretch
+Widget = TypeVar("Widget", bound=QWidget)
 _PAYLOAD = Qt.ItemDataRole.UserRole
+
+
+def configured(widget: Widget, **properties: object) -> Widget:
+    """Sets Qt properties, which the constructors' type stubs know only some of."""
+    for name, value in properties.items():
+        if not widget.setProperty(name, value):
+            raise TypeError(f"{type(widget).__name__} does not take {name}={value!r}")
+    return widget
 
 
 def text(content: str = "", *, scale: float = 1.0, bold: bool = False, dim: bool = False) -> QLabel:
@@ -50,15 +60,21 @@ def tip(content: str) -> str:
 
 def button(title: str, run: Callable[[], object]) -> QPushButton:
     """It takes no focus, so that Space and Enter keep confirming landmarks."""
-    made = QPushButton(
-        title.replace("&", "&&"), focusPolicy=Qt.FocusPolicy.TabFocus, autoDefault=False
+    made = configured(
+        QPushButton(title.replace("&", "&&")),
+        focusPolicy=Qt.FocusPolicy.TabFocus,
+        autoDefault=False,
     )
     made.clicked.connect(lambda: run())
     return made
 
 
+def tick_box(title: str) -> QCheckBox:
+    return configured(QCheckBox(title), styleSheet=f"QCheckBox{TICK_BOXES}")
+
+
 def action_button(action: QAction) -> QToolButton:
-    made = QToolButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+    made = configured(QToolButton(), focusPolicy=Qt.FocusPolicy.NoFocus)
     made.setDefaultAction(action)
     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -66,7 +82,7 @@ def action_button(action: QAction) -> QToolButton:
 
 
 def choice(items: Iterable[str] = (), chosen: Callable[[], object] | None = None) -> QComboBox:
-    made = QComboBox(focusPolicy=Qt.FocusPolicy.TabFocus, minimumContentsLength=9)
+    made = configured(QComboBox(), focusPolicy=Qt.FocusPolicy.TabFocus, minimumContentsLength=9)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     made.addItems(list(items))
     if chosen:
@@ -84,7 +100,7 @@ def refill(box: QComboBox, items: Iterable[str], current: str | None = None) -> 
 
 
 def slider(low: int, high: int, value: int, moved: Callable[[], object]) -> QSlider:
-    made = QSlider(Qt.Orientation.Horizontal, minimum=low, maximum=high, value=value)
+    made = configured(QSlider(Qt.Orientation.Horizontal), minimum=low, maximum=high, value=value)
     made.valueChanged.connect(lambda _: moved())
     return made
 
@@ -121,7 +137,8 @@ class Table(QTreeWidget):
     chosen = Signal(object)
 
     def __init__(self, *header: str) -> None:
-        super().__init__(rootIsDecorated=False, alternatingRowColors=True, uniformRowHeights=True)
+        super().__init__()
+        configured(self, rootIsDecorated=False, alternatingRowColors=True, uniformRowHeights=True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHeaderLabels(list(header))
         self.header().setMinimumSectionSize(24)
@@ -164,7 +181,8 @@ class Dialog(QDialog):
         accepted_by: Callable[[], object],
         *parts: Part,
     ) -> None:
-        super().__init__(parent, windowTitle=title, minimumWidth=420)
+        super().__init__(parent)
+        configured(self, windowTitle=title, minimumWidth=420)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._accepted_by, self.problem = accepted_by, text(bold=True)
         self.problem.hide()

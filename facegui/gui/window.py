@@ -18,12 +18,12 @@ from PySide6.QtWidgets import (
     QStackedLayout,
     QStackedWidget,
     QWidget,
-)  # fmt: skip
+)
 
 from facegui.formats.scans import SCAN_SUFFIXES
 from facegui.gui import scan_notices
 from facegui.gui.bench import Bench, Workspace
-from facegui.gui.commands import all_commands
+from facegui.gui.commands import edit, file, show, study, view
 from facegui.gui.editor import Editor
 from facegui.gui.label_view import LabelView
 from facegui.gui.learner import Learner
@@ -36,9 +36,16 @@ from facegui.gui.session import Session
 from facegui.gui.stage import Stage
 from facegui.gui.status import StatusLine
 from facegui.gui.theme import apply_theme, icon, preferences
+from facegui.gui.widgets import configured
 from facegui.gui.workspaces.label import Label
 
-_LATER = {"Audit": "audit:AuditPanel", "Inspect": "inspect:Inspect", "Evaluate": "evaluate:Evaluate", "Compare": "compare:Compare", "Tour": "tour:Tour"}  # fmt: skip
+_LATER = {
+    "Audit": "audit:AuditPanel",
+    "Inspect": "inspect:Inspect",
+    "Evaluate": "evaluate:Evaluate",
+    "Compare": "compare:Compare",
+    "Tour": "tour:Tour",
+}
 _TYPED_IN = (QLineEdit, QAbstractSpinBox)
 _STEERED = (QAbstractItemView, QAbstractSlider, QComboBox, QAbstractButton)
 _STEERING = (
@@ -54,7 +61,8 @@ _LIST_WIDTH, _PRESENTING = 290, 1.7
 
 class Window(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True, windowTitle="facegui")
+        super().__init__()
+        configured(self, acceptDrops=True, windowTitle="facegui")
         apply_theme(str(preferences().value("theme", "System")))
         self.setWindowIcon(icon("face-recognition"))
         stage = Stage()
@@ -77,7 +85,10 @@ class Window(QMainWindow):
         )
         self.workspaces: dict[str, Workspace] = {"Label": self.label}
         self.workspace_name, self.is_presenting = "", False
-        self.menus = Menus(self, all_commands(self), stage.main.gestures.abandon)
+        commands = (
+            each for menu in (file, edit, study, view, show) for each in menu.commands(self)
+        )
+        self.menus = Menus(self, commands, stage.main.gestures.abandon)
         self.label.panel.add_buttons(self.menus.actions)
         self.welcome, self.toolbar = (
             Welcome(self.menus.actions, self.open_path),

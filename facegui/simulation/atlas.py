@@ -35,7 +35,7 @@ def build_atlas(model: AutoModel, simulator: Simulator, people: int) -> Atlas:
         person = simulator.person(index)
         own = np.array([person.landmarks[name] for name in model.template.names])
         points = [
-            [person.landmarks[name] for name in names],
+            np.array([person.landmarks[name] for name in names]),
             person.skin[vertices[person.groups["model"]]],
         ]
         faces.append(fit_similarity(own, model.mean)(np.concatenate(points)))

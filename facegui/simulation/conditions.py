@@ -24,6 +24,7 @@ class Conditions:
     pitch_mm: float | None = None  # between vertices
     triangle_mm: float | None = None  # what the mesh is then coarsened to; 0 leaves it
     noise_mm: float | None = None
+    flawless: bool = False  # no roughness, holes or debris
     half: bool | None = None
     cloud: bool = False
     upright: bool | None = None

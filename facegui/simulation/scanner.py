@@ -34,7 +34,8 @@ class Capture:
 def scan_person(person: Person, random: np.random.Generator, conditions: Conditions) -> Capture:
     scanner = either(conditions.scanner, one_of(_SCANNERS, random))
     mesh = _captured(person, scanner, random, conditions)
-    if scanner != "model":
+    has_faults = scanner != "model" and not conditions.flawless
+    if has_faults:
         sometimes = person.size * random.uniform(2.2, 5.2) * (random.random() < 0.22)
         if side := either(conditions.triangle_mm, sometimes):
             mesh = _coarsened(mesh, side)
@@ -44,7 +45,7 @@ def scan_person(person: Person, random: np.random.Generator, conditions: Conditi
     names, true = list(person.landmarks), np.array(list(person.landmarks.values()))
     clicked = closest_points(*mesh, true, _DEEPEST_CREASE * person.size)[0]
     true = np.where(np.isnan(clicked), true, clicked)
-    if scanner != "model":
+    if has_faults:
         mesh = _with_debris(_with_holes(mesh, person, random), random)
     if either(conditions.half, random.random() < 0.02):
         across = mesh[0][:, 0] * random.choice([-1, 1])

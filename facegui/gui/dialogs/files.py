@@ -5,13 +5,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QCheckBox
 
 from facegui.core.progress import Progress
 from facegui.formats.exchange.files import FORMATS, OWN
 from facegui.gui.bench import Bench
 from facegui.gui.dialogs.choosing import choose_folder, choose_new_file
-from facegui.gui.widgets import Dialog, Table, choice, row, text
+from facegui.gui.widgets import Dialog, Table, choice, row, text, tick_box
 from facegui.study.exporting import ExportReport, Include, export_labels, export_study
 from facegui.study.history import History
 
@@ -25,8 +24,8 @@ def export_landmarks(bench: Bench) -> None:
     scope = choice(["This scan", "The whole study"][: 2 if session.queue else 1])
     scope.setCurrentIndex(scope.count() - 1)
     proposals, occluded = (
-        QCheckBox("Also unchecked proposals"),
-        QCheckBox("Also estimates of occluded points"),
+        tick_box("Also unchecked proposals"),
+        tick_box("Also estimates of occluded points"),
     )
     scan, label_set = study.scans / session.specimen, session.label_set
 
@@ -87,7 +86,7 @@ def export_landmarks(bench: Bench) -> None:
 
 def write_study_report(bench: Bench) -> None:
     session, study = bench.session, bench.session.study
-    faces, coded = QCheckBox("Show a picture of each face"), QCheckBox("Replace names by codes")
+    faces, coded = tick_box("Show a picture of each face"), tick_box("Replace names by codes")
 
     def ask_where() -> None:
         options = session.label_set, faces.isChecked(), coded.isChecked()

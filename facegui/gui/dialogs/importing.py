@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox
-
 from facegui.core.progress import Progress
 from facegui.formats.exchange.files import LANDMARK_SUFFIXES
 from facegui.gui.bench import Bench
 from facegui.gui.dialogs.choosing import choose_file, choose_folder, name_filter
-from facegui.gui.widgets import Dialog, Table, choice, text
+from facegui.gui.widgets import Dialog, Table, choice, text, tick_box
 from facegui.study.importing import (
     ImportPlan,
     Origin,
@@ -144,8 +142,8 @@ def _ask(
 ) -> None:
     table, origin = Table("In the file", "Becomes", "Matched by"), choice(_ORIGINS)
     table.fill((match.source_name, match.name, match.basis) for match in plan.matches)
-    replace_checked = QCheckBox("Replace points that are already checked")
-    asked = [origin] * plan.must_ask_origin + [replace_checked] * bool(plan.conflicts or preface)  # type: ignore[list-item]
+    replace_checked = tick_box("Replace points that are already checked")
+    asked = [origin] * plan.must_ask_origin + [replace_checked] * bool(plan.conflicts or preface)
 
     def accept() -> None:
         if plan.must_ask_origin and not origin.currentIndex():

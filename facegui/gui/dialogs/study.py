@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox
 
 from facegui.core.errors import FileError
 from facegui.core.template import Template
@@ -13,7 +13,7 @@ from facegui.gui.bench import Bench
 from facegui.gui.dialogs.choosing import choose_file, choose_folder
 from facegui.gui.dialogs.template_editor import edit_template
 from facegui.gui.theme import preferences
-from facegui.gui.widgets import Dialog, button, choice, row, text
+from facegui.gui.widgets import Dialog, button, choice, configured, row, text, tick_box
 from facegui.methods.auto.model import load_model
 from facegui.study.label_sets import set_template, start_set
 from facegui.study.scan_table import read_scan_table
@@ -46,7 +46,8 @@ def edit_settings(bench: Bench) -> None:
         choice(dict.fromkeys([_EACH_ITS_OWN, *MM_PER_UNIT, pinned])),
     )
     unit.setCurrentText(pinned)
-    model, chosen = text(Path(study.settings.model or "the shipped one").name), []
+    model = text(Path(study.settings.model or "the shipped one").name)
+    chosen: list[Path] = []
 
     def take_model(path: Path) -> None:
         load_model(path)
@@ -97,10 +98,11 @@ def start_pass(bench: Bench) -> None:
     specimens = session.queue.specimens if session.queue else [session.specimen]
     rater, blind = (
         QLineEdit(session.rater.name),
-        QCheckBox("Blind: no proposals, and no other hints"),
+        tick_box("Blind: no proposals, and no other hints"),
     )
     template = choice(["The study's", *built_in_templates()])
-    sample = QSpinBox(
+    sample = configured(
+        QSpinBox(),
         minimum=0,
         maximum=len(specimens),
         specialValueText="All, in order",

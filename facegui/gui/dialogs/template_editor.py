@@ -26,10 +26,13 @@ class TemplateEditor(QWidget):
         self.start = choice([_START_FROM, *built_in_templates(), "an empty list", "a file…"])
         self.start.textActivated.connect(self._start_from)
         buttons = row(
-            button("Add", self.add), button("Remove", lambda: self.table.removeRow(self.table.currentRow())),
-            button("Up", lambda: self._move(-1)), button("Down", lambda: self._move(1)),
-            None, button("Save as a file…", self._save),
-        )  # fmt: skip
+            button("Add", self.add),
+            button("Remove", lambda: self.table.removeRow(self.table.currentRow())),
+            button("Up", lambda: self._move(-1)),
+            button("Down", lambda: self._move(1)),
+            None,
+            button("Save as a file…", self._save),
+        )
         self.setLayout(column(row("Name", self.name, self.start), self.table, buttons))
         self._show(template)
 
@@ -108,7 +111,8 @@ class TemplateEditor(QWidget):
 def edit_template(parent: QWidget, template: Template, use: Callable[[Template], None]) -> None:
     editor = TemplateEditor(template)
     about = text(
-        "Checked points are never dropped. In a folder, your own points are proposed once you have placed them on one scan.",
+        "Checked points are never dropped. "
+        "In a folder, your own points are proposed once you have placed them on one scan.",
         dim=True,
     )
     Dialog(parent, "Template", "Use it", lambda: use(editor.template()), editor, about).resize(

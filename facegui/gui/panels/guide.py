@@ -50,8 +50,8 @@ class GuidePicture(QWidget):
                 min(self.width(), self.height()) * GUIDE.pitch / _SHOWN_MM,
             )
             middle = QPointF(GUIDE.columns, GUIDE.rows) / 2
-            corner = QRectF(self.rect()).center() - (0.75 * point + 0.25 * middle) * zoom
-            painter.drawImage(QRectF(corner, corner + 2 * zoom * middle), _picture(yaw))
+            corner = QRectF(self.rect()).center() - (point * 0.75 + middle * 0.25) * zoom
+            painter.drawImage(QRectF(corner, corner + middle * (2 * zoom)), _picture(yaw))
             paint_shape(painter, corner + point * zoom, "disc", RED, 4.5)
 
 

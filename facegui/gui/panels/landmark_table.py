@@ -25,6 +25,7 @@ class LandmarkTable(Table):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.headerItem().setToolTip(_DOUBT, "The detector's expected error")
+        self.header().setStretchLastSection(False)
         self._names: tuple[str, ...] = ()
         self._rows: dict[str, tuple[object, ...]] = {}
         for index, sample in enumerate(("0000000000", "confirmed_", "0.0 mm_")):
@@ -62,7 +63,7 @@ class LandmarkTable(Table):
         )
         cells = [
             "estimate" if landmark.is_estimate else str(landmark.status),
-            "misfit" if is_misfit else "" if doubt is None else f"{doubt:.1f} mm",
+            "misfit" if is_misfit else _doubt_text(doubt, landmark.expected_error, size),
             *(
                 [f"{value:.{decimals}f}" for value in landmark.position]
                 if landmark.position
@@ -79,6 +80,11 @@ class LandmarkTable(Table):
         item.setForeground(_DOUBT, QBrush(_WARNING) if is_doubtful else QBrush())
         item.setIcon(0, _icon(*look_of(landmark)))
         item.setToolTip(0, tip(labels.template[landmark.name].title or landmark.name))
+
+
+def _doubt_text(mm: float | None, error: float | None, size: float) -> str:
+    """At an unknown scale it is a share of the face's size."""
+    return f"{mm:.1f} mm" if mm is not None else "" if error is None else f"{error / size:.1%}"
 
 
 @cache

@@ -19,16 +19,17 @@ from facegui.core.layers import (
     Picture,
     Probe,
     Steps,
-)  # fmt: skip
+)
 from facegui.gui.panels import layer_details as details
 from facegui.gui.panels.plot import Plot
+from facegui.gui.theme import TICK_BOXES
 from facegui.gui.viewport import marks
 from facegui.gui.viewport.colouring import COLOUR_MAPS, Colouring, Style
 from facegui.gui.viewport.marks import Drawing, Mark
 from facegui.gui.viewport.mesh import DisplayMesh
 from facegui.gui.viewport.picking import Hit
 from facegui.gui.viewport.viewport import Viewport
-from facegui.gui.widgets import boxed, choice, column, refill, row, slider, text
+from facegui.gui.widgets import boxed, choice, column, configured, refill, row, slider, text
 from facegui.gui.worker import Lane, Worker
 
 ALL = "All landmarks"
@@ -48,13 +49,18 @@ class LayerBoard(QWidget):
         self._ticked: set[str] = set()
         self._styles: dict[str, Style] = {}
         self._clicked: list[Drawing] = []
-        self.landmark, self.list = choice([ALL], self._list_layers), QListWidget(maximumHeight=112)
+        self.landmark, self.list = (
+            choice([ALL], self._list_layers),
+            configured(QListWidget(), styleSheet=f"QListWidget{TICK_BOXES}"),
+        )
         self.list.itemChanged.connect(self._tick)
         self.list.currentRowChanged.connect(lambda _: self._select())
         self.opacity = slider(10, 100, 100, self._restyle)
         self.colour_map = choice(["usual", *COLOUR_MAPS], self._restyle)
         self.limits = [
-            QDoubleSpinBox(minimum=-1e9, maximum=1e9, decimals=4, keyboardTracking=False)
+            configured(
+                QDoubleSpinBox(), minimum=-1e9, maximum=1e9, decimals=4, keyboardTracking=False
+            )
             for _ in "lh"
         ]
         for box in self.limits:
@@ -70,7 +76,7 @@ class LayerBoard(QWidget):
             Steps: boxed(row("Step", self.step)),
             Modes: boxed(row("Modes", *self.modes)),
         }
-        self.readout, self.plot = text(dim=True), Plot(190)
+        self.readout, self.plot = text(dim=True), Plot(170)
         layout = column(
             row(self.landmark, "Opacity", self.opacity),
             self.list,
@@ -79,6 +85,8 @@ class LayerBoard(QWidget):
             self.plot,
         )
         layout.setContentsMargins(0, 0, 0, 0)
+        layout.setStretchFactor(self.plot, 1)
+        layout.addStretch()
         self.setLayout(layout)
         viewport.gestures.hovered.connect(self._hover)
         viewport.gestures.clicked.connect(self.read_at)
@@ -134,6 +142,9 @@ class LayerBoard(QWidget):
         with QSignalBlocker(self.list):
             self.list.clear()
             self.list.addItems(names)
+            self.list.setFixedHeight(
+                min(max(len(names), 1), 5) * (self.fontMetrics().height() + 3) + 6
+            )
             own_first = [name for name in names if chosen and name.endswith(" by landmark")]
             wanted = (
                 current

@@ -22,7 +22,7 @@ class MeasurementsPane(QWidget):
         buttons = row(button("Add…", self.add), button("Remove", self._remove), None)
         self.setLayout(column(self.table, self._note, buttons))
         for signal in (session.scan_opened, session.labels_changed, view.previewed):
-            signal.connect(lambda *_: self.isVisible() and self.refresh())
+            signal.connect(lambda *_: self.refresh() if self.isVisible() else None)
 
     def showEvent(self, event: object) -> None:
         self.refresh()
@@ -83,7 +83,7 @@ class MeasurementsPane(QWidget):
         kind = choice(kinds, show_points)
         show_points()
         about = text(
-            "An angle is at the middle point. A ratio is of the first pair's distance to the second's.",
+            "An angle is at the middle point. A ratio divides the first pair by the second.",
             dim=True,
         )
         Dialog(self, "Add a measurement", "Add", keep, row(name, kind), row(*points), about)

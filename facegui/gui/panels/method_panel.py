@@ -17,7 +17,7 @@ from facegui.gui.session import Session
 from facegui.gui.viewport import marks
 from facegui.gui.viewport.marks import Drawing, Mark, Stroke
 from facegui.gui.viewport.viewport import Viewport
-from facegui.gui.widgets import Table, boxed, button, choice, column, row, text
+from facegui.gui.widgets import Table, boxed, button, choice, column, configured, row, text
 from facegui.gui.worker import Lane
 from facegui.methods.pipeline import Detection, Request, Run, parameters_of, summary_of
 from facegui.methods.registry import DEFAULT_METHOD, find_method, method_names
@@ -29,7 +29,8 @@ class MethodPanel(QScrollArea):
     """Its results are only looked at. They never reach the labels."""
 
     def __init__(self, session: Session, viewport: Viewport) -> None:
-        super().__init__(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
+        super().__init__()
+        configured(self, widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
         self._session, self._viewport, self._lane = session, viewport, Lane(session.worker)
         self.run: Run | None = None
         self.detection: Detection | None = None
@@ -50,13 +51,13 @@ class MethodPanel(QScrollArea):
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.stages, "Stages")
         self.tabs.addTab(self.errors, "Errors")
-        self.tabs.setFixedHeight(10 * self.fontMetrics().lineSpacing() + 44)
+        self.tabs.setFixedHeight(8 * self.fontMetrics().lineSpacing() + 46)
         self.stages.chosen.connect(self.select_stage)
         self.errors.chosen.connect(self.board.landmark.setCurrentText)
         self.form.changed.connect(self._set_parameter)
         top = row("Method", self.method, button("Reset parameters", self._reset))
         top.setStretch(1, 1)
-        self.setWidget(boxed(column(top, self.verdict, self.tabs, self.form, self.board, None), 4))
+        self.setWidget(boxed(column(top, self.verdict, self.tabs, self.form, self.board), 4))
 
     def start(self) -> None:
         session, loaded, name = self._session, self._session.loaded, self.method.currentText()
@@ -179,7 +180,8 @@ class MethodPanel(QScrollArea):
             self.verdict.setText(f"No face: {detection.failure}.")
         elif errors:
             self.verdict.setText(
-                f"Mean error {np.mean(list(errors.values())):.2f} {unit} over {len(errors)} checked points; {len(causes)} missed."
+                f"Mean error {np.mean(list(errors.values())):.2f} {unit} "
+                f"over {len(errors)} checked points; {len(causes)} missed."
             )
         else:
             self.verdict.setText(

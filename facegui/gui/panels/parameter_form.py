@@ -3,12 +3,13 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from facegui.gui.widgets import choice, tip
+from facegui.gui.widgets import choice, configured, tick_box, tip
 from facegui.methods.pipeline import Stage
 
 
@@ -30,8 +31,8 @@ class ParameterForm(QWidget):
         )
         for name, value in values.items():
             field = self.fields[name] = _field(
-                value, hints.get(name), lambda new, name=name: self.changed.emit(name, new)
-            )  # type: ignore[misc]
+                value, hints.get(name), partial(self.changed.emit, name)
+            )
             if found := re.search(rf"^{name}: (.*(?:\n +.*)*)", documentation, re.M):
                 field.setToolTip(tip(" ".join(found[1].split())))
             self._form.addRow(name.replace("_", " ").capitalize(), field)
@@ -45,7 +46,8 @@ def _field(value: Any, hint: Any, changed: Callable[[Any], None]) -> QWidget:
         box.currentIndexChanged.connect(lambda index: changed(options[index]))
         return box
     if isinstance(value, bool):
-        tick = QCheckBox(checked=value)
+        tick = tick_box("")
+        tick.setChecked(value)
         tick.toggled.connect(changed)
         return tick
     if isinstance(value, int | float):
@@ -59,6 +61,6 @@ def _field(value: Any, hint: Any, changed: Callable[[Any], None]) -> QWidget:
         number.setValue(value)
         number.valueChanged.connect(changed)
         return number
-    line = QLineEdit(str(value), enabled=isinstance(value, str))
+    line = configured(QLineEdit(str(value)), enabled=isinstance(value, str))
     line.editingFinished.connect(lambda: changed(line.text()))
     return line

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from facegui.core.locations import resource
 from facegui.gui.theme import preferences
-from facegui.gui.widgets import Table, action_button, boxed, column, row, text
+from facegui.gui.widgets import Table, action_button, boxed, column, configured, row, text
 from facegui.study.samples import sample_scans
 
 _MOST_RECENT = 8
@@ -43,7 +43,8 @@ class Welcome(QWidget):
         middle = column(
             text("facegui", scale=2.6, bold=True),
             text(
-                "Landmarks on 3D face scans: proposed for you, checked by you. Drop a scan or a folder anywhere here.",
+                "Landmarks on 3D face scans: proposed for you, checked by you. "
+                "Drop a scan or a folder anywhere here.",
                 scale=1.15,
                 dim=True,
             ),
@@ -64,7 +65,7 @@ class Welcome(QWidget):
 
     def _sample(self, path: Path) -> QToolButton:
         title = path.stem.partition("-")[2].replace("-", " ").capitalize()
-        made = QToolButton(text=title, iconSize=QSize(112, 137), autoRaise=True)
+        made = configured(QToolButton(), text=title, iconSize=QSize(112, 137), autoRaise=True)
         made.setIcon(QIcon(str(resource("guide", f"{path.stem}.png"))))
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         made.clicked.connect(partial(self._open_sample, path.name))

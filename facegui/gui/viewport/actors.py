@@ -34,8 +34,8 @@ class MeshActors:
         image = mesh.image if mesh and is_natural else None
         self._texture.SetInputData(image)
         self.full.SetTexture(self._texture if image else None)
-        _dress(self.full, mesh and mesh.full, None if image else colours)
-        _dress(self.rough, mesh and mesh.rough, colours)
+        _dress(self.full, mesh.full if mesh else None, None if image else colours)
+        _dress(self.rough, mesh.rough if mesh else None, colours)
         # A photograph has its own shadows, so it gets little shading on top.
         ambient = 0.62 if is_natural and image else 0.14 if colours is None else 0.36
         for actor in (self.full, self.rough):

@@ -1,4 +1,4 @@
-"""What the mouse means. A press decides between the camera and a marker, and nothing changes that."""
+"""What the mouse means. A press decides, once and for all, between the camera and a marker."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -119,9 +119,9 @@ class Gestures(QObject):
         press, self._press = self._press, None
         if press.handle and press.point is not None:
             self.dropped.emit(press.handle, press.point)
-        elif not (press.handle or press.has_moved) and self._is_plain(press):
-            if hit := self._viewport.pick(press.start):
-                self.clicked.emit(hit.point)
+        is_click = not (press.handle or press.has_moved) and self._is_plain(press)
+        if is_click and (hit := self._viewport.pick(press.start)):
+            self.clicked.emit(hit.point)
 
     def _zoom(self, factor: float, pixel: Array) -> None:
         viewport = self._viewport

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 _GRAB_RADIUS = 11.0
 _HIDDEN_OPACITY = 0.45
-_SLACK = 0.012  # of the face's size; a marker in a crease lies this far behind the skin beside it
+# Of the subject's size. A marker in a crease, or on the wing of the nose seen from the front, lies
+# this far behind the skin that is in front of it.
+_SLACK = 0.06
 
 
 class Overlay(QWidget):

@@ -11,13 +11,16 @@ from facegui.gui.viewport.colouring import Colouring
 from facegui.gui.viewport.marks import Shape
 
 RADIUS = 5.5
-_INK, _PLATE = QColor("#f4f6f8"), QColor(16, 19, 24, 185)
-_CORNERS = {
+_INK, _PLATE = QColor("#f4f6f8"), QColor(16, 19, 24, 205)
+_CORNERS: dict[str, list[tuple[float, float]]] = {
     "diamond": [(0, -1.3), (1.3, 0), (0, 1.3), (-1.3, 0)],
     "square": [(-1, -1), (1, -1), (1, 1), (-1, 1)],
     "triangle": [(0, -1.35), (1.25, 0.9), (-1.25, 0.9)],
 }
-_STROKES = {"cross": [(-1, -1, 1, 1), (-1, 1, 1, -1)], "dash": [(-0.8, 0, 0.8, 0)]}
+_STROKES: dict[str, list[tuple[float, ...]]] = {
+    "cross": [(-1, -1, 1, 1), (-1, 1, 1, -1)],
+    "dash": [(-0.8, 0, 0.8, 0)],
+}
 _LABEL_PLACES = [(1, -1), (-1, -1), (1, 1), (-1, 1), (1, 0), (-1, 0), (0, -1), (0, 1)]
 
 
@@ -67,7 +70,7 @@ def paint_labels(
             if area.contains(box) and not any(map(box.intersects, taken)):
                 taken.append(QRectF(box))
                 _plate(painter, box)
-                painter.setPen(QColor(colour))
+                painter.setPen(QColor(colour).lighter(135))
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
                 break
     return taken[len(markers) :]

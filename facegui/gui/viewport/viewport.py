@@ -120,7 +120,7 @@ class Viewport(QtInteractor):
             self.look(view)
 
     def turn_to(self, yaw: float, pitch: float = 0.0) -> None:
-        """About the subject's own axes. Asked twice, it goes to the other side. A close-up stays."""
+        """In the subject's own axes. Asked twice, it goes to the other side. A close-up stays."""
         if np.allclose(
             self._route[1].axes if self.is_gliding else self.view.axes,
             turn(yaw, pitch) @ self.home.axes,
@@ -213,6 +213,7 @@ class Viewport(QtInteractor):
         if self._is_rough:
             self._rest.start()
         self.update()
+        self.overlay.update()  # Qt does not repaint it along with what lies beneath
 
     def _come_to_rest(self) -> None:
         if self.is_held_rough or self.gestures.is_dragging:

@@ -33,8 +33,11 @@ class AuditPanel(Workspace):
         )
         self.tabs = QTabWidget(documentMode=True)
         for title, page in (
-            ("Outliers", self.findings), ("By scan", self.scans), ("By landmark", self.landmarks), ("Raters", boxed(raters, 4)),
-        ):  # fmt: skip
+            ("Outliers", self.findings),
+            ("By scan", self.scans),
+            ("By landmark", self.landmarks),
+            ("Raters", boxed(raters, 4)),
+        ):
             self.tabs.addTab(page, title)
         for table in (self.findings, self.scans, self.landmarks, self.raters):
             table.chosen.connect(lambda place: self.session.open_specimen(*place))
@@ -45,7 +48,7 @@ class AuditPanel(Workspace):
             None,
         )
         self.setLayout(column(self.summary, self.tabs, buttons))
-        self.session.study_opened.connect(lambda: self.is_on and self.run())
+        self.while_on(self.session.study_opened, self.run)
 
     def enter(self) -> None:
         self._show_raters()
@@ -131,8 +134,8 @@ class AuditPanel(Workspace):
 
     def _show_agreement(self, agreed: Agreement) -> None:
         self.counted.setText(
-            f"{agreed.counted} independently placed points count. {agreed.not_independent} that were "
-            "accepted from a proposal or copied do not."
+            f"{agreed.counted} independently placed points count. "
+            f"{agreed.not_independent} that were accepted from a proposal or copied do not."
             + f" {agreed.without_unit} scans of unknown scale are left out."
             * bool(agreed.without_unit)
         )

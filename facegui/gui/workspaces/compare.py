@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +20,9 @@ from facegui.gui.loading import reporting_compilation
 from facegui.gui.viewport.camera import Camera
 from facegui.gui.viewport.colouring import Colouring, Style
 from facegui.gui.viewport.mesh import DisplayMesh
-from facegui.gui.widgets import button, choice, column, row, slider, text, tip
+from facegui.gui.widgets import button, choice, column, configured, row, slider, text, tip
 from facegui.gui.worker import Lane
-from facegui.recognition.average_face import load_average
+from facegui.recognition.average_face import AverageFace, load_average
 from facegui.recognition.comparison import Comparison, Morph, compare, morph
 from facegui.recognition.faces import LocatedFace, locate_face
 from facegui.recognition.folders import open_face
@@ -58,7 +59,8 @@ class Compare(Workspace):
         self.view, self.slider = choice(VIEWS, self._show), slider(0, 0, 0, self._slide)
         self.summary, self.list_note = text(), text(dim=True)
         self.clusters = QSpinBox(minimum=2, maximum=20, value=3, suffix=" clusters")
-        self.faces = QListWidget(
+        self.faces = configured(
+            QListWidget(),
             viewMode=QListWidget.ViewMode.IconMode,
             iconSize=QSize(84, 104),
             gridSize=QSize(122, 150),
@@ -77,7 +79,7 @@ class Compare(Workspace):
                     ),
                     button(
                         "The average",
-                        lambda: self.against("the average face", lambda _: load_average().face),
+                        lambda: self.against("the average face", partial(_average_face, None)),
                     ),
                     button("A scan…", lambda: choose_scan(self, self.against_scan)),
                 ),
@@ -99,7 +101,7 @@ class Compare(Workspace):
                 self.list_note,
             )
         )
-        self.session.scan_opened.connect(lambda: self.is_on and self.enter())
+        self.while_on(self.session.scan_opened, self.enter)
 
     def enter(self) -> None:
         self.against(*self._other)
@@ -110,7 +112,7 @@ class Compare(Workspace):
         self.pair = None
 
     def against_scan(self, path: Path) -> None:
-        self.against(path.name, lambda _: open_face(path))
+        self.against(path.name, partial(_scan_face, path))
 
     def against(self, title: str, other: _Other) -> None:
         self._other, self.pair = (title, other), None
@@ -129,14 +131,9 @@ class Compare(Workspace):
             )
             face = _on_the_face(result)
             widest = max(float(np.percentile(abs(face), 95)), 0.5) if len(face) else 1.0
-            meshes = (DisplayMesh.of(side.scan) for side in (result.first, result.second))
-            return _Pair(
-                title,
-                result,
-                between,
-                *meshes,
-                Colouring.of(layer, Style(limits=(-widest, widest))),
-            )  # type: ignore[call-arg, arg-type]
+            meshes = DisplayMesh.of(result.first.scan), DisplayMesh.of(result.second.scan)
+            distances = Colouring.of(layer, Style(limits=(-widest, widest)))
+            return _Pair(title, result, between, *meshes, distances)
 
         self._lane.submit("Comparing", work, self._take)
 
@@ -153,8 +150,8 @@ class Compare(Workspace):
                     f"{m.rank}. {Path(m.scan).name}\n{m.distance:.2f}{unit}",
                     m.scan,
                     m.picture,
-                    lambda _, path=m.path: open_face(path),
-                )  # type: ignore[misc]
+                    partial(_scan_face, m.path),
+                )
                 for m in ranking.matches
             ]
             return entries, "\n".join(
@@ -176,8 +173,8 @@ class Compare(Workspace):
                     f"{g.name}\n{len(g.members)} scans",
                     "\n".join(list(g.members)[:40]),
                     g.average.picture(),
-                    lambda _, own=g.average: own.face,
-                )  # type: ignore[misc]
+                    partial(_average_face, g.average),
+                )
                 for g in found.groups
             ]
             return entries, "\n".join(
@@ -224,7 +221,8 @@ class Compare(Workspace):
             else "no surface in common"
         )
         self.summary.setText(
-            f"Against {pair.title}: {apart} over the face. Red stands out past the other, and blue lies behind it. {pair.comparison.note}"
+            f"Against {pair.title}: {apart} over the face. "
+            f"Red stands out past the other, and blue lies behind it. {pair.comparison.note}"
         )
         self._show()
 
@@ -265,8 +263,17 @@ class Compare(Workspace):
                 pair.second, _TINT, steps[-1].transform.inverse().then(steps[value].transform)
             )
             viewport.set_caption(
-                f"Step {value} of {len(steps) - 1}: residual {steps[value].residual:.2f} {pair.comparison.unit}"
+                f"Step {value} of {len(steps) - 1}: "
+                f"residual {steps[value].residual:.2f} {pair.comparison.unit}"
             )
+
+
+def _scan_face(path: Path, own: LocatedFace) -> LocatedFace:
+    return open_face(path)
+
+
+def _average_face(average: AverageFace | None, own: LocatedFace) -> LocatedFace:
+    return (average or load_average()).face
 
 
 def _on_the_face(comparison: Comparison) -> Array:

@@ -15,7 +15,7 @@ from facegui.evaluation.running import evaluate_method, evaluate_results
 from facegui.gui.bench import Bench, Workspace
 from facegui.gui.dialogs.choosing import choose_folder
 from facegui.gui.panels.plot import Plot
-from facegui.gui.widgets import Table, button, choice, column, refill, row, text
+from facegui.gui.widgets import Table, button, choice, column, configured, refill, row, text
 from facegui.gui.worker import Lane
 from facegui.methods.registry import method_names
 from facegui.study.samples import sample_study
@@ -35,13 +35,16 @@ class Evaluate(Workspace):
         self._evaluated_method: str | None = None
         self._tables: list[summaries.Table] = []
         self.method = choice(method_names())
-        self.folds = QSpinBox(minimum=1, maximum=20, specialValueText="as trained", suffix=" folds")
+        self.folds = configured(
+            QSpinBox(), minimum=1, maximum=20, specialValueText="as trained", suffix=" folds"
+        )
         self.folds.setToolTip("Train and test in folds of subjects")
         self.headline = text(
             "Compare a method, or another program's results, with the checked points."
         )
         self.plots, self.groups = choice(PLOTS, self._draw), choice([_NO_GROUP], self._summarise)
         self.which, self.table, self.plot = choice((), self._fill_table), Table(), Plot(230)
+        self.table.setHeaderHidden(True)
         self.plot.mpl_connect("pick_event", self._picked)
         self.table.chosen.connect(lambda specimen: self.open(specimen, None))
         self.run_button = button("Evaluate", self.run)
@@ -127,6 +130,7 @@ class Evaluate(Workspace):
         table = self._tables[self.which.currentIndex()]
         self.table.setColumnCount(len(table.header))
         self.table.setHeaderLabels(table.header)
+        self.table.setHeaderHidden(False)
         rows = table.rows[:_MOST_ROWS]
         self.table.fill(rows, [each[0] for each in rows] if table is self._tables[-1] else ())
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QTabWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget
 
 from facegui.core.progress import Progress
 from facegui.formats.templates import write_template
@@ -12,7 +12,7 @@ from facegui.gui.loading import Loaded, prepare
 from facegui.gui.panels.layer_board import LayerBoard
 from facegui.gui.panels.method_panel import MethodPanel
 from facegui.gui.viewport.camera import Camera
-from facegui.gui.widgets import boxed, button, column, row, text
+from facegui.gui.widgets import boxed, button, column, row, text, tick_box
 from facegui.methods.clement.selection import Selection, select_landmarks
 from facegui.study.foreign_layers import read_layers
 
@@ -32,9 +32,9 @@ class Inspect(Workspace):
         save = button("Save the choice as a template…", self._save_selection)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.left, "Method")
-        self.tabs.addTab(boxed(column(about, self.selection, save, None), 4), "Landmark selection")
+        self.tabs.addTab(boxed(column(about, self.selection, save), 4), "Landmark selection")
         self.tabs.currentChanged.connect(lambda _: self._start())
-        self.beside = QCheckBox("Two side by side")
+        self.beside = tick_box("Two side by side")
         self.beside.toggled.connect(self._split)
         load = QPushButton("Load")
         menu = QMenu(load)
@@ -46,7 +46,7 @@ class Inspect(Workspace):
         load.setMenu(menu)
         self.setLayout(column(row(self.beside, None, load), self.tabs))
         self.session.scan_opened.connect(self._on_scan)
-        self.session.detected.connect(lambda: self.is_on and self._aim())
+        self.while_on(self.session.detected, self._aim)
 
     def enter(self) -> None:
         self._aim()

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QVariantAnimation
-from PySide6.QtWidgets import QCheckBox, QListWidget
+from PySide6.QtWidgets import QListWidget
 
 from facegui.core.arrays import Array
 from facegui.core.scan import Scan
@@ -13,7 +13,7 @@ from facegui.geometry.procrustes import turn
 from facegui.gui.bench import Bench, Workspace
 from facegui.gui.dialogs.choosing import choose_scan
 from facegui.gui.viewport.camera import Camera
-from facegui.gui.widgets import button, column, row, text
+from facegui.gui.widgets import button, column, row, text, tick_box
 from facegui.gui.worker import Lane
 from facegui.gui.workspaces.tour_script import Script, write_script
 from facegui.simulation.rough_treatment import TREATMENTS
@@ -36,7 +36,7 @@ class Tour(Workspace):
         self._clock = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_STOP_MS)
         self._clock.valueChanged.connect(self._draw)
         self._clock.finished.connect(self._go_on)
-        self.stops, self.loop = QListWidget(), QCheckBox("Start again at the end")
+        self.stops, self.loop = QListWidget(), tick_box("Start again at the end")
         self.stops.currentRowChanged.connect(self.go)
         self.pause_button = button("Pause", self.toggle_pause)
         self.setLayout(
@@ -56,10 +56,8 @@ class Tour(Workspace):
             )
         )
         self._viewport.gestures.dragged.connect(self._drag)
-        self._viewport.gestures.camera_moved.connect(lambda: self.is_on and self._set_paused(True))
-        self.session.scan_opened.connect(
-            lambda: self.is_on and self.session.loaded and self.enter()
-        )
+        self.while_on(self._viewport.gestures.camera_moved, partial(self._set_paused, True))
+        self.while_on(self.session.scan_opened, self.enter)
 
     def enter(self) -> None:
         scan = self.session.loaded.scan if self.session.loaded else None

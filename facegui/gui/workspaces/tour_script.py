@@ -21,7 +21,12 @@ from facegui.methods.auto.stages import AUTO
 from facegui.methods.pipeline import Detection, NoFaceError, Request, Run
 
 _MEASURED = ("Outer canthal width", "Nose height", "Nose width", "Mouth width")
-_LINKS = "ex_r en_r n en_l ex_l al_l ch_l pg ch_r al_r ex_r|n prn sn ls li pg|al_r prn al_l|ch_r ls ch_l li ch_r"
+_LINKS = (
+    "ex_r en_r n en_l ex_l al_l ch_l pg ch_r al_r ex_r",
+    "n prn sn ls li pg",
+    "al_r prn al_l",
+    "ch_r ls ch_l li ch_r",
+)
 Points = Mapping[str, Array]
 
 
@@ -80,9 +85,7 @@ def write_script(scan: Scan, progress: Progress) -> Script:
         leg, part = divmod(min(2.6 * share, 1.999), 1)
         part = part * part * (3 - 2 * part)
         now = {n: at + part * (way[int(leg) + 1][n] - at) for n, at in way[int(leg)].items()}
-        links = [
-            Stroke([now[name] for name in chain.split()], marks.BLUE) for chain in _LINKS.split("|")
-        ]
+        links = [Stroke([now[name] for name in chain.split()], marks.BLUE) for chain in _LINKS]
         return [*links, *(Mark(at, "diamond", marks.BLUE, size=0.8) for at in now.values())]
 
     def landmarks(share: float, points: Points) -> list[Drawing]:
@@ -104,13 +107,61 @@ def write_script(scan: Scan, progress: Progress) -> Script:
 
     unknown = "" if mm else " This scan's size is unknown, so no lengths are given."
     stops = [
-        Stop("Surface", f"A 3D scan is a skin of {len(mesh.surface.triangles):,} tiny triangles. Nothing in it says where the nose is, or even which way is up.", 30, is_natural=True),
-        Stop("Curvature", "One clue is how the skin bends. Bumps are red and hollows blue, however the head is turned.", -25, Colouring.of(curvature_map("Shape index", bends, in_mm=True), Style())),
-        Stop("Saliency", "The computer has learned from thousands of simulated faces. It lights up each place that looks like a landmark.", 15, Colouring.of(saliency, Style())),
-        Stop("Candidates", f"The brightest spots become {len(places)} guesses. Any one of them may be wrong.", -15, draw=candidates),
-        Stop("The model settles", "An average face is tried against the guesses. It settles where most agree, then takes on this face's own shape.", 35, draw=settling),
-        Stop("Landmarks", f"{len(detection.proposals)} landmarks, found in {seconds:.2f} seconds.", 0, draw=landmarks, is_natural=True),
-        Stop("Measurements", f"Landmarks turn a face into numbers, which can follow growth or the result of an operation.{unknown}", -12, draw=measured, is_natural=True),
-        Stop("Try moving one", "A person has the last word. Drag a green point, and watch the measurements follow.", 0, draw=measured, is_natural=True),
-    ]  # fmt: skip
+        Stop(
+            "Surface",
+            f"A 3D scan is a skin of {len(mesh.surface.triangles):,} tiny triangles. "
+            "Nothing in it says where the nose is, or even which way is up.",
+            30,
+            is_natural=True,
+        ),
+        Stop(
+            "Curvature",
+            "One clue is how the skin bends. "
+            "Bumps are red and hollows blue, however the head is turned.",
+            -25,
+            Colouring.of(curvature_map("Shape index", bends, in_mm=True), Style()),
+        ),
+        Stop(
+            "Saliency",
+            "The computer has learned from thousands of simulated faces. "
+            "It lights up each place that looks like a landmark.",
+            15,
+            Colouring.of(saliency, Style()),
+        ),
+        Stop(
+            "Candidates",
+            f"The brightest spots become {len(places)} guesses. Any of them may be wrong.",
+            -15,
+            draw=candidates,
+        ),
+        Stop(
+            "The model settles",
+            "An average face is tried against the guesses. "
+            "It settles where most agree, then takes on this face's own shape.",
+            35,
+            draw=settling,
+        ),
+        Stop(
+            "Landmarks",
+            f"{len(detection.proposals)} landmarks, found in {seconds:.2f} seconds.",
+            0,
+            draw=landmarks,
+            is_natural=True,
+        ),
+        Stop(
+            "Measurements",
+            "Landmarks turn a face into numbers, "
+            f"which can follow growth or the result of an operation.{unknown}",
+            -12,
+            draw=measured,
+            is_natural=True,
+        ),
+        Stop(
+            "Try moving one",
+            "A person has the last word. Drag a green point, and watch the measurements follow.",
+            0,
+            draw=measured,
+            is_natural=True,
+        ),
+    ]
     return Script(scan, mesh, detection, stops)
