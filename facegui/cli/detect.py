@@ -37,10 +37,13 @@ def detect(
         console.stop(error, console.WRONG_USAGE)
     chosen.load_model(model)  # so that a bad model is reported once
     wanted = batch.Task(Path(), Path(), method, model, points, MM_PER_UNIT[unit] if unit else None)
+    unusable: list[FaceguiError] = []
     try:
-        tasks = batch.plan(scans, out, wanted)
+        tasks = batch.plan(scans, out, wanted, unusable.append)
     except batch.SharedOutputError as error:
         console.stop(error, console.WRONG_USAGE)
+    for problem in unusable:
+        console.warn(problem)
 
     failures = 0
     with console.progress_bar() as progress:
@@ -55,3 +58,5 @@ def detect(
                 console.say(f"{outcome.task.output}: {outcome.proposed} landmarks proposed{kept}")
     if failures:
         console.stop(f"{failures} of {len(tasks)} scans failed.")
+    if unusable:
+        raise typer.Exit(console.FAILED)

@@ -8,6 +8,7 @@ import typer
 
 from facegui.cli import console
 from facegui.cli.options import JobsOption, TemplateOption
+from facegui.core.errors import FaceguiError
 
 
 def simulate(
@@ -38,13 +39,15 @@ def simulate(
 
     if kind not in KINDS:
         console.stop(f"--kind is one of: {', '.join(KINDS)}", console.WRONG_USAGE)
+    try:
+        points = load_template(template or "face14")
+    except FaceguiError as error:
+        console.stop(error, console.WRONG_USAGE)
     conditions = KINDS[kind]
     conditions = replace(
         conditions, scanner=scanner or conditions.scanner, model=heads or conditions.model
     )
-    simulator = Simulator(
-        head_models, seed, load_template(template or "face14"), conditions, per_person
-    )
+    simulator = Simulator(head_models, seed, points, conditions, per_person)
     with console.progress_bar() as progress:
         write_study(simulator, folder, count, jobs or -1, progress)
     console.say(f"{folder}: {count} simulated scans with their true landmarks")

@@ -5,19 +5,18 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated
 
-from filelock import SoftFileLock, Timeout
 from pydantic import Field, TypeAdapter
 
-from facegui.core.errors import FileError, blaming
+from facegui.core.errors import blaming
 from facegui.core.measurements import Measurement
 from facegui.core.template import Template
 from facegui.formats.atomic import write_atomically
 from facegui.formats.limits import MOST_LANDMARK_BYTES, read_bytes
+from facegui.formats.locking import exclusively
 from facegui.formats.validation import check_format, encode_json, parse_json, validated
 
 STUDY_FILE = "facegui-study.json"
 _FORMAT, _VERSION = "facegui-study", 1
-_LONGEST_CHANGE_S = 10
 
 
 @dataclass(frozen=True)
@@ -64,21 +63,9 @@ def change_settings(
 ) -> StudySettings:
     """Applied to the file as it is now, under a lock, since others may be changing it too."""
     path = folder / STUDY_FILE
-    try:
-        # Shared drives often ignore the system's locks, but all can create a file exclusively.
-        lock = SoftFileLock(
-            folder / f".{STUDY_FILE}.lock",
-            timeout=_LONGEST_CHANGE_S + 2,
-            lifetime=_LONGEST_CHANGE_S,
-        )
-        with blaming(path), lock:
-            document = {
-                "format": _FORMAT,
-                "version": _VERSION,
-                **asdict(change(read_settings(folder) or default)),
-            }
-            settings = validated(_SETTINGS, document)
-            write_atomically(path, encode_json(document))
-    except Timeout as error:
-        raise FileError(path, "someone else is changing it; try again") from error
+    with exclusively(path):
+        changed = change(read_settings(folder) or default)
+        document = {"format": _FORMAT, "version": _VERSION, **asdict(changed)}
+        settings = validated(_SETTINGS, document)
+        write_atomically(path, encode_json(document))
     return settings

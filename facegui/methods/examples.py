@@ -27,6 +27,7 @@ class Example:
     truth: Array  # (landmarks, 3) in the frame of `surface.points`; NaN where unknown
     visible: Array  # known, and on the surface
     mm_per_unit: float | None
+    scan: Scan  # for its colour
 
     def frame_on(self, mean: Array) -> Similarity:
         known = np.isfinite(self.truth[:, 0])
@@ -84,4 +85,4 @@ def _work_on(
         raise FaceguiError(f"{scan.path}: {error}") from error
     truth = shape_of(labels, template, use_occluded=use_occluded) - surface.origin
     visible = np.isfinite(shape_of(labels, template)[:, 0])
-    return work(Example(surface, truth, visible, labels.unit.mm_per_unit), index)
+    return work(Example(surface, truth, visible, labels.unit.mm_per_unit, scan), index)

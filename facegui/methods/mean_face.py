@@ -28,7 +28,7 @@ def mean_face(examples: Examples, progress: Progress) -> Face:
         raise FaceguiError(
             "No face was found in any scan, so training cannot tell which way is up."
         )
-    both = np.array(measured)  # (scans, points or normals, landmarks, 3)
+    both: Array = np.array(measured)  # (scans, points or normals, landmarks, 3)
     if is_symmetric(template, np.ma.masked_invalid(both[:, 0]).mean(axis=0).filled(0)):
         both = np.concatenate([both, both[:, :, template.mirror_order] * [-1, 1, 1]])
     if missing := np.flatnonzero(np.isnan(both[:, 0, :, 0]).all(axis=0)).tolist():

@@ -1,12 +1,14 @@
 """How well raters, or one rater's passes, agree; and their consensus."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from facegui.core.arrays import Array
+from facegui.core.errors import FaceguiError
 from facegui.core.landmarks import How, Labels, Landmark, Status, as_point
 from facegui.core.progress import Progress, silent
 from facegui.formats.scans import read_scan
@@ -15,8 +17,9 @@ from facegui.geometry.proximity import closest_points
 from facegui.geometry.surface import Surface
 from facegui.study.records import Records
 from facegui.study.store import LabelStore
+from facegui.study.study import CONSENSUS_SET
 
-CONSENSUS_SET = "consensus"
+_NUDGE_MM = 0.5  # a proposal that was moved by less is still the detector's point
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ def agreement(records: Records) -> Agreement:
             continue
         for name, seen in _by_landmark(versions).items():
             centres[specimen][name] = mm * np.array([each.position for each in seen]).mean(axis=0)
-            own = mm * _independent(seen)
+            own = mm * _independent(seen, mm)
             dependent += (len(seen) - len(own)) * (len(seen) > 1)
             if len(own) > 1:
                 ratings[name][specimen] = own
@@ -74,17 +77,27 @@ def intraclass_correlation(groups: list[Array]) -> float | None:
 
 def write_consensus(records: Records, progress: Progress = silent) -> int:
     """The number of scans written. A person's own edits to the consensus are kept."""
-    versions = _versions(records)
+    versions, written = _versions(records), 0
     for done, (specimen, labels) in enumerate(versions.items()):
         progress("Writing the consensus", done / len(versions))
-        scan = read_scan(records.study.scans / specimen)
-        store = LabelStore(records.study.label_path(specimen, CONSENSUS_SET))
+        try:
+            scan = read_scan(records.study.scans / specimen)
+            surface = Surface.of(scan)
+            store = LabelStore(records.study.label_path(specimen, CONSENSUS_SET))
+            old = store.load() or Labels.blank(labels[0].template, scan)
+        except FaceguiError:  # the audit reports it
+            continue
         current = [each for each in labels if each.belongs_to(scan)]
-        old = store.load() or replace(Labels.blank(labels[0].template, scan), unit=labels[0].unit)
-        free = {each.name for each in old.landmarks if each.how in (None, How.CONSENSUS)}
-        agreed = _consensus(current, Surface.of(scan))
-        store.save(old.with_landmarks(agreed.get(name, Landmark(name)) for name in free))
-    return len(versions)
+        edited = [e for e in old.landmarks if e.status.is_checked and e.how is not How.CONSENSUS]
+        if len(current) < 2 or (edited and not old.belongs_to(scan)):
+            continue
+        units = (each.unit for each in (old, *current) if each.unit.mm_per_unit)
+        new = replace(old.for_scan(scan), unit=next(units, old.unit))
+        agreed = _consensus(current, surface, new.unit.mm_per_unit)
+        points = (agreed.get(name, Landmark(name)) for name in new.template.names)
+        store.save(new.with_landmarks(points).with_landmarks(edited))
+        written += 1
+    return written
 
 
 def _versions(records: Records) -> dict[str, list[Labels]]:
@@ -95,9 +108,9 @@ def _versions(records: Records) -> dict[str, list[Labels]]:
             if label_set != CONSENSUS_SET and labels.checked_count:
                 found[specimen].append(labels)
     for versions in found.values():  # points on another version of the scan are not comparable
-        versions[:] = [
-            each for each in versions if each.scan_sha256 in ("", versions[0].scan_sha256)
-        ]
+        digests = Counter(each.scan_sha256 for each in versions if each.scan_sha256)
+        usual = max(digests, key=digests.__getitem__, default="")
+        versions[:] = [each for each in versions if each.scan_sha256 in ("", usual)]
     return {specimen: versions for specimen, versions in found.items() if len(versions) > 1}
 
 
@@ -109,9 +122,17 @@ def _by_landmark(versions: list[Labels]) -> dict[str, list[Landmark]]:
     return found
 
 
-def _independent(seen: list[Landmark]) -> Array:
+def _independent(seen: list[Landmark], mm_per_unit: float | None) -> Array:
     """Two hands never land on the very same point, so equal points are one point copied."""
-    own = (each for each in seen if each.status is Status.PLACED and each.how is not How.CANDIDATE)
+
+    def is_own(point: Landmark) -> bool:
+        if point.proposal and point.position and not point.blind:
+            moved = math.dist(point.position, point.proposal.position)
+            if not moved or (mm_per_unit and moved * mm_per_unit < _NUDGE_MM):
+                return False
+        return point.status is Status.PLACED and point.how is not How.CANDIDATE
+
+    own = filter(is_own, seen)
     return np.array(list(dict.fromkeys(each.position for each in own))).reshape(-1, 3)
 
 
@@ -143,11 +164,18 @@ def _summary(
     return LandmarkAgreement(name, len(by_specimen), count, mean, *max(gaps), icc)
 
 
-def _consensus(versions: list[Labels], surface: Surface) -> dict[str, Landmark]:
+def _consensus(
+    versions: list[Labels], surface: Surface, mm_per_unit: float | None
+) -> dict[str, Landmark]:
     """The median of the independent points, or else of all checked ones, put on the surface."""
-    agreed = {}
+    agreed = {
+        each.name: Landmark(each.name, None, each.status, how=How.CONSENSUS)
+        for labels in versions
+        for each in labels.landmarks
+        if each.status in (Status.OCCLUDED, Status.ABSENT)  # unless someone did see it
+    }
     for name, seen in _by_landmark(versions).items():
-        own = _independent(seen)
+        own = _independent(seen, mm_per_unit)
         points = (own if len(own) else np.array([each.position for each in seen])) - surface.origin
         middle = np.median(points, axis=0, keepdims=True)
         reach = 1.01 * float(np.linalg.norm(points - middle, axis=1).min())

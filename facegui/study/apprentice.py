@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from facegui.core.errors import FaceguiError
@@ -24,13 +25,7 @@ class Apprentice:
 
     def latest(self, specimens: Iterable[str], count: int) -> list[str]:
         """The most recently saved, newest first."""
-
-        def saved_at(specimen: str) -> float:
-            with suppress(OSError):
-                return self._study.label_path(specimen, self._label_set).stat().st_mtime
-            return 0.0
-
-        return sorted(specimens, key=saved_at, reverse=True)[:count]
+        return sorted(specimens, key=self._saved_at, reverse=True)[:count]
 
     def watch(self, specimens: Iterable[str], progress: Progress = silent) -> None:
         """Take in these scans' checked points. Proposals and occluded points teach nothing."""
@@ -46,6 +41,8 @@ class Apprentice:
                 if (checked := labels.ground_truth()) and not labels.review.skipped:
                     scan = read_scan(self._study.scans / specimen)
                     time = max(landmark.time or "" for landmark in labels.landmarks)
+                    # Imported points have no time, and would never count as new to the model.
+                    time = time or datetime.fromtimestamp(self._saved_at(specimen), UTC).isoformat()
                     if labels.belongs_to(scan):
                         self._seen[specimen] = observe(self._model, scan, checked, time)
 
@@ -63,6 +60,11 @@ class Apprentice:
             model.save(Path(folder) / "model.npz")
             name = self._study.keep_model(Path(folder) / "model.npz")
         self._study.change(lambda settings: replace(settings, model=name))
+
+    def _saved_at(self, specimen: str) -> float:
+        with suppress(OSError):
+            return self._study.label_path(specimen, self._label_set).stat().st_mtime
+        return 0.0
 
     @property
     def _model(self) -> AutoModel:

@@ -63,7 +63,8 @@ def audit(
         if names
     }
     shapes = {s: shape for s, shape in shapes.items() if _spans_a_face(shape)}
-    statistics, findings = None, []
+    statistics = None
+    findings: list[Finding] = []
     if len(shapes) >= FEWEST_SHAPES:
         statistics = shape_statistics(np.array(list(shapes.values())))
         findings += _of_shape(labelled, names, shapes, statistics)
@@ -176,6 +177,7 @@ def _merged(findings: list[Finding]) -> list[Finding]:
             *point,
             float(np.linalg.norm([each.severity for each in signs])),
             "; ".join(each.reason for each in signs),
+            any(each.is_swap for each in signs),
         )
         for point, signs in by_point.items()
     ]

@@ -1,13 +1,14 @@
 """Landmarking many scans without the window."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from facegui.core.errors import FaceguiError, FileError
 from facegui.core.landmarks import Labels
 from facegui.core.template import Template
+from facegui.core.units import Unit
 from facegui.formats.landmark_json import labels_path
 from facegui.formats.scans import read_scan
 from facegui.methods.pipeline import Request, Run
@@ -31,6 +32,7 @@ class Task:
     model: Path | None = None
     template: Template | None = None  # None: that of the existing file, or else the model's
     mm_per_unit: float | None = None
+    study_mm_per_unit: float | None = None  # a person's word on one scan outranks it
 
 
 @dataclass(frozen=True)
@@ -41,27 +43,26 @@ class Outcome:
     kept: int = 0  # a person's points
 
 
-def plan(inputs: Sequence[Path], out: Path | None, wanted: Task) -> list[Task]:
-    """What is not set in `wanted` comes from each scan's study file, if it has one."""
+def plan(
+    inputs: Sequence[Path], out: Path | None, wanted: Task, report: Callable[[FileError], None]
+) -> list[Task]:
+    """What is not set in `wanted` comes from each scan's study file, if it has one.
+
+    An input that cannot be used goes to `report`.
+    """
     tasks: dict[str, Task] = {}
-    studies: dict[Path, Study] = {}
     for given in inputs:
-        root, names = (given, find_scans(given)) if given.is_dir() else (given.parent, [given.name])
-        if given.is_dir() and not names:
-            root = Study.open(given).scans
-            names = find_scans(root)
-        if not names:
-            raise FileError(given, "it holds no scans")
-        for name in names:
-            scan = root / name
-            if scan.parent not in studies:
-                studies[scan.parent] = Study.around(scan)
-            task = _task(scan, out and labels_path(out / name), studies[scan.parent], wanted)
+        try:
+            planned = list(_tasks(given, out, wanted))
+        except FileError as error:
+            report(error)
+            continue
+        for task in planned:
             # Some drives ignore letter case.
             other = tasks.setdefault(os.path.realpath(task.output).casefold(), task)
-            if os.path.realpath(other.scan) != os.path.realpath(scan):
+            if os.path.realpath(other.scan) != os.path.realpath(task.scan):
                 raise SharedOutputError(
-                    f"{other.scan} and {scan} would both be written to {task.output}"
+                    f"{other.scan} and {task.scan} would both be written to {task.output}"
                 )
     return list(tasks.values())
 
@@ -89,6 +90,21 @@ def run_one(task: Task) -> Outcome:
         return Outcome(task, f"{task.scan}: {type(error).__name__}: {error}")
 
 
+def _tasks(given: Path, out: Path | None, wanted: Task) -> Iterator[Task]:
+    root, names = (given, find_scans(given)) if given.is_dir() else (given.parent, [given.name])
+    if not names:
+        root = Study.open(given).scans
+        names = find_scans(root)
+    if not names:
+        raise FileError(given, "it holds no scans")
+    studies: dict[Path, Study] = {}
+    for name in names:
+        scan = root / name
+        if scan.parent not in studies:
+            studies[scan.parent] = Study.around(scan)
+        yield _task(scan, out and labels_path(out / name), studies[scan.parent], wanted)
+
+
 def _task(scan: Path, output: Path | None, study: Study, wanted: Task) -> Task:
     if output is None:
         output = (
@@ -103,7 +119,7 @@ def _task(scan: Path, output: Path | None, study: Study, wanted: Task) -> Task:
         task,
         model=wanted.model or (study.model_path if wanted.method == DEFAULT_METHOD else None),
         template=wanted.template or study.template(),
-        mm_per_unit=wanted.mm_per_unit or study.settings.mm_per_unit,
+        study_mm_per_unit=study.settings.mm_per_unit,
     )
 
 
@@ -116,8 +132,11 @@ def _run(task: Task) -> Outcome:
         raise FileError(task.output, "it holds a person's points for another version of the scan")
     labels = (stored or Labels.blank(template_for(model, None), scan)).for_scan(scan)
     labels = labels.with_template(task.template) if task.template else labels
+    if task.mm_per_unit and not labels.checked_count:
+        labels = replace(labels, unit=Unit(task.mm_per_unit, "user"))
     corrected = labels.unit.mm_per_unit if labels.unit.source == "user" else None
-    request = Request(labels.template, labels.held, corrected or task.mm_per_unit)
+    known = corrected or task.mm_per_unit or task.study_mm_per_unit
+    request = Request(labels.template, labels.held, known)
     detection = Run(method, model, scan).detect(request)
     if detection.failure:
         raise FileError(task.scan, f"no face was found: {detection.failure}")

@@ -9,6 +9,7 @@ from facegui.core.landmarks import Labels, Landmark, Proposal, Status
 from facegui.core.scan import Scan
 from facegui.core.template import Template
 from facegui.core.units import Unit
+from facegui.study.merging import merged
 from facegui.study.store import LabelStore
 
 
@@ -25,9 +26,19 @@ class Edit:
 
 class Document:
     def __init__(
-        self, scan: Scan, store: LabelStore, template: Template | None, default: Template
+        self,
+        scan: Scan,
+        store: LabelStore,
+        template: Template | None,
+        default: Template,
+        *,
+        blind: bool = False,
     ) -> None:
-        """With no `template`, a landmark file keeps its own, and a new one gets `default`."""
+        """With no `template`, a landmark file keeps its own, and a new one gets `default`.
+
+        A `blind` document takes no proposal, from its file or from a detector.
+        """
+        self._blind = blind
         self.scan, self.store = scan, store
         self.unreadable: FileError | None = None
         try:
@@ -38,12 +49,18 @@ class Document:
         self.was_recovered = recovered is not None
         labels = recovered or stored or Labels.blank(default, scan)
         self.labels = labels.with_template(template) if template else labels
-        if self.labels.belongs_to(scan):
+        if blind or not self.labels.belongs_to(scan):
+            # Proposals for another version of the scan must not be confirmed on this one.
+            self.labels = self.labels.with_proposals({}, Unit())
+        if not (self.labels.belongs_to(scan) or self.labels.unit.source == "user"):
+            self.labels = self.labels if self.labels.held else replace(self.labels, unit=Unit())
+        if self.labels.belongs_to(scan) or not self.labels.checked_count:
             self.labels = self.labels.for_scan(scan)
         self.listeners: list[Callable[[], None]] = []
         self._undo: list[Edit] = []
         self._redo: list[Edit] = []
         self._proposals: Mapping[str, Proposal] = {}
+        self._unit = Unit()
         self._edits, self._saved_edits = int(self.was_recovered), 0
         self._saving = threading.Lock()
 
@@ -77,15 +94,14 @@ class Document:
 
     def offer(self, proposals: Mapping[str, Proposal], unit: Unit) -> None:
         """Fill the gaps with a first detection. Stored proposals stay as they were left."""
-        self._proposals = proposals
+        self._proposals, self._unit = {} if self._blind else proposals, unit
         self.labels = self._filled(self.labels)
-        if self.labels.unit == Unit():
-            self.labels = replace(self.labels, unit=unit)
         self._notify()
 
     def refit(self, title: str, proposals: Mapping[str, Proposal], unit: Unit) -> None:
-        self._proposals = proposals
-        self.change(title, self.labels.with_proposals(proposals, unit))
+        if not self._blind:
+            self._proposals, self._unit = proposals, unit
+            self.change(title, self.labels.with_proposals(proposals, unit))
 
     def save(self) -> None:
         """May be called from any thread. After a `FileError` the work is still unsaved."""
@@ -98,28 +114,20 @@ class Document:
         """End a conflict with the file as it now is. Undo brings this side back."""
         with self._saving:
             theirs = self.store.load()
+        if theirs:  # otherwise the file is gone, and this side is all there is
+            theirs = self._filled(theirs.with_template(self.labels.template))
+            self.change("Load the changed file", theirs)
+            self._saved_edits = self._edits
             self.store.forget_unsaved()
-        if theirs:
-            self.change(
-                "Load the changed file", self._filled(theirs.with_template(self.labels.template))
-            )
-        self._saved_edits = self._edits
 
     def merge(self) -> None:
-        """End a conflict with both sides' changes; where both changed a point, this side's."""
+        """End a conflict with both sides' changes."""
         with self._saving:
             base = self.store.base or Labels.blank(self.labels.template, self.scan)
             theirs = self.store.load()
         if theirs:
-            base = base.with_template(self.labels.template)
-            work = [
-                mine
-                for mine in self.labels.landmarks
-                if mine != base[mine.name]
-                and (mine.status.is_checked or base[mine.name].status.is_checked)
-            ]
-            merged = _rebased(theirs.with_template(self.labels.template), base, self.labels, work)
-            self.change("Merge with the changed file", self._filled(merged))
+            both = merged(base, self.labels, theirs)
+            self.change("Merge with the changed file", self._filled(both))
         self._edits += 1
 
     def _step(
@@ -138,7 +146,8 @@ class Document:
 
     def _filled(self, labels: Labels) -> Labels:
         gaps = (each for each in labels.landmarks if each.status is Status.UNPLACED)
-        return labels.with_landmarks(gap.reset_to(self._proposals.get(gap.name)) for gap in gaps)
+        labels = labels.with_landmarks(gap.reset_to(self._proposals.get(gap.name)) for gap in gaps)
+        return replace(labels, unit=self._unit) if labels.unit == Unit() else labels
 
     def _set(self, labels: Labels) -> None:
         self.labels = labels

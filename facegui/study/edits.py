@@ -39,8 +39,11 @@ class Rater:
         if landmark.status is not Status.OCCLUDED:
             how = landmark.how if landmark.status.is_ground_truth else How.SINGLY
             return self._signed(landmark, Status.OCCLUDED, how)
-        if landmark.position is None or landmark.how in (How.SINGLY, How.BULK):
+        is_proposal = landmark.proposal and landmark.proposal.position == landmark.position
+        if landmark.position is None or is_proposal:
             return landmark.reset_to(landmark.proposal)
+        if landmark.how in (How.SINGLY, How.BULK):
+            return self._signed(landmark, Status.CONFIRMED, landmark.how)
         return self._signed(landmark, Status.PLACED, landmark.how)
 
     def toggle_absent(self, landmark: Landmark) -> Landmark:

@@ -46,7 +46,7 @@ def heatmaps(name: str, values: Array, scan: Scan) -> list[Layer]:
 
 def as_layers(name: str, thing: Any, scan: Scan) -> list[Layer]:
     """From a layer, a detection, {landmark: position}, or a value for each vertex."""
-    if isinstance(thing, Layer):  # type: ignore[misc, arg-type]
+    if isinstance(thing, Layer):
         return [thing]
     if hasattr(thing, "layers"):
         return [LandmarkSet(name, thing.positions), *thing.layers]

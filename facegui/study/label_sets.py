@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from facegui.core.template import Template
+from facegui.formats.scans import SCAN_SUFFIXES
 from facegui.formats.study_file import LabelSet, StudySettings
-from facegui.study.study import Study, set_name
+from facegui.study.study import CONSENSUS_SET, Study, set_name
 
 
 def start_set(
@@ -34,6 +35,8 @@ def start_set(
         return replace(settings, sets=sets, raters=tuple(dict.fromkeys([*settings.raters, rater])))
 
     def is_unused(name: str) -> bool:
+        if name == CONSENSUS_SET or f".{name}" in SCAN_SUFFIXES:  # its files would be misread
+            return False
         return not any(study.label_path(specimen, name).exists() for specimen in specimens)
 
     study.change(with_set)

@@ -2,7 +2,8 @@
 
 import random
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 import jinja2
@@ -12,7 +13,8 @@ from facegui.core.errors import FileError, blaming
 from facegui.core.locations import resource
 from facegui.core.progress import Progress, portion, silent
 from facegui.formats.atomic import write_atomically
-from facegui.formats.exchange.fields import as_cell, encode_rows
+from facegui.formats.exchange.fields import as_cell, encode_rows, from_cell, rows
+from facegui.formats.exchange.files import text_of
 from facegui.study import report_pictures
 from facegui.study.agreement import agreement
 from facegui.study.audit import audit
@@ -23,6 +25,7 @@ from facegui.study.study import MAIN_SET
 
 _MOST_FINDINGS, _MOST_FACES = 100, 600
 _OUR_PAGE, _OUR_TABLE = b'name="generator" content="facegui"', b"specimen,state,checked"
+_OUR_KEY = b"code,specimen"
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,13 @@ def write_report(
         s: queue.state_of(labelled[s], ScanState()) if s in labelled else queue.read(s)
         for s in queue.specimens
     }
-    names = _codes(list(states)) if options.coded else {s: s for s in states}
+    key = page.with_name(f"{page.stem}-private-key.csv")
+    codes = _codes(list(states), key) if options.coded else {}
+    names = (
+        {s: code for s, code in codes.items() if s in states}
+        if options.coded
+        else {s: s for s in states}
+    )
     about = {
         specimen: {
             "specimen": name,
@@ -64,6 +73,9 @@ def write_report(
         records, label_set, progress=portion(progress, 0, 0.7 if options.faces else 0.9)
     )
     findings = [each for each in checked.findings if each.specimen in names]
+    if options.coded:  # why a file cannot be read may quote from it
+        vague = "the scan cannot be read, or has changed since it was labelled"
+        findings = [each if each.landmark else replace(each, reason=vague) for each in findings]
     shown = [s for s in names if s in labelled][:_MOST_FACES] if options.faces else []
     faces = {}
     for done, specimen in enumerate(shown):
@@ -91,14 +103,12 @@ def write_report(
         faces=faces,
         problems=[str(problem) for problem in records.problems],
     )
+    if options.coded:
+        pairs = [("code", "specimen"), *((code, as_cell(name)) for name, code in codes.items())]
+        write_atomically(key, encode_rows(pairs).encode("utf-8-sig", errors="backslashreplace"))
     write_atomically(page, text.encode(errors="backslashreplace"))
     write_atomically(table, measured.csv(about))
-    if not options.coded:
-        return [page, table]
-    key = page.with_name(f"{page.stem}-private-key.csv")
-    rows = [("code", "specimen"), *((code, as_cell(specimen)) for specimen, code in names.items())]
-    write_atomically(key, encode_rows(rows).encode("utf-8-sig", errors="backslashreplace"))
-    return [page, table, key]
+    return [page, table, key] if options.coded else [page, table]
 
 
 def _check_replaceable(path: Path, signature: bytes) -> None:
@@ -109,10 +119,18 @@ def _check_replaceable(path: Path, signature: bytes) -> None:
                     raise FileError(path, "it exists and is not an earlier report")
 
 
-def _codes(specimens: list[str]) -> dict[str, str]:
-    """In random order, since the alphabet would give names away."""
-    shuffled = random.SystemRandom().sample(specimens, len(specimens))
-    return {specimen: f"S{number:04d}" for number, specimen in enumerate(shuffled, 1)}
+def _codes(specimens: list[str], key: Path) -> dict[str, str]:
+    """In random order, since the alphabet would give names away.
+
+    Those in an earlier `key` stay, or a report that was passed on could no longer be decoded.
+    """
+    _check_replaceable(key, _OUR_KEY)
+    with blaming(key):
+        listed = [cells for _, cells in rows(text_of(key), ",")] if key.exists() else []
+    codes = {from_cell(row[1]): row[0] for row in listed[1:] if len(row) == 2}
+    new, taken = [each for each in specimens if each not in codes], set(codes.values())
+    free = (code for number in count(1) if (code := f"S{number:04d}") not in taken)
+    return codes | dict(zip(random.SystemRandom().sample(new, len(new)), free, strict=False))
 
 
 def _private(records: Records, specimen: str, state: ScanState) -> dict[str, str]:
@@ -124,12 +142,14 @@ def _private(records: Records, specimen: str, state: ScanState) -> dict[str, str
 
 
 def _summaries(measured: MeasurementTable) -> list[tuple[str, int, float, float, float, float]]:
-    rows = []
+    summaries = []
     for column, title in enumerate(measured.titles):
         values = np.array(
             [row[column] for row in measured.values.values() if row[column] is not None]
         )
         if len(values):
             spread = values.std(ddof=1) if len(values) > 1 else 0.0
-            rows.append((title, len(values), values.mean(), spread, values.min(), values.max()))
-    return rows
+            summaries.append(
+                (title, len(values), values.mean(), spread, values.min(), values.max())
+            )
+    return summaries

@@ -13,7 +13,8 @@ from facegui.core.errors import FaceguiError
 from facegui.core.landmarks import Labels
 from facegui.formats.scans import read_scan
 from facegui.geometry.portrait import PORTRAIT, shaded
-from facegui.methods.registry import detect
+from facegui.methods.auto.stages import AUTO
+from facegui.methods.pipeline import Request, Run
 from facegui.study.audit import Audit
 from facegui.study.measuring import MeasurementTable
 
@@ -54,12 +55,13 @@ def histograms(table: MeasurementTable) -> str | None:
 def face(path: Path, labels: Labels) -> str | None:
     """In clay, with checked points green and proposals amber. None without a face."""
     try:
-        scan = read_scan(path)
+        run = Run(AUTO, AUTO.load_model(None), read_scan(path))
     except FaceguiError:
         return None
-    if (frame := detect(scan, held=labels.held).frame) is None:
+    if (frame := run.detect(Request(labels.template, labels.held)).frame) is None:
         return None
-    image = Image.fromarray(shaded(frame(scan.vertices), scan.triangles)).convert("RGB")
+    points = frame(run.surface.points + run.surface.origin)  # a cloud's surface has triangles
+    image = Image.fromarray(shaded(points, run.surface.triangles)).convert("RGB")
     pen = ImageDraw.Draw(image)
     for landmark in labels.landmarks:
         if landmark.position:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from facegui.core.errors import FileError, MalformedError, blaming
 from facegui.formats.exchange import fields
-from facegui.formats.exchange.files import _text_of
+from facegui.formats.exchange.files import text_of
 from facegui.study.specimen_matching import pair_specimens
 
 SUBJECT = "subject"
@@ -58,7 +58,7 @@ def read_scan_table(
     to take it; then the other rows are returned.
     """
     with blaming(path):
-        reading = _best_reading(_text_of(path), specimens)
+        reading = _best_reading(text_of(path), specimens)
         said = _values_by_name(reading)
     table = {
         reading.specimens[name]: versions[0]

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from facegui.core.errors import FaceguiError, FileError, blaming
@@ -14,7 +14,6 @@ from facegui.core.measurements import STANDARD_MEASUREMENTS, Measurement
 from facegui.core.scan import Scan
 from facegui.core.template import Template
 from facegui.formats.atomic import write_atomically
-from facegui.formats.landmark_json import read_labels
 from facegui.formats.model_archive import shipped_model
 from facegui.formats.study_file import (
     STUDY_FILE,
@@ -24,12 +23,14 @@ from facegui.formats.study_file import (
     read_settings,
 )
 from facegui.formats.templates import load_template
-from facegui.study.discovery import LabelFile, find_label_files
+from facegui.study.discovery import LabelFile, find_label_files, find_scans
 from facegui.study.document import Document
 from facegui.study.history import History
+from facegui.study.moving import carry_labels
+from facegui.study.renaming import LabelIndex
 from facegui.study.store import LabelStore
 
-MAIN_SET = ""
+MAIN_SET, CONSENSUS_SET = "", "consensus"
 _MODELS = "facegui-models"
 
 
@@ -40,6 +41,7 @@ class Study:
     settings: StudySettings
     is_pinned: bool  # it has a study file
     is_folder: bool = True  # False for a scan that was opened alone
+    _index: LabelIndex | None = field(default=None, init=False, repr=False)
 
     @classmethod
     def open(cls, folder: Path, labels: Path | None = None) -> "Study":
@@ -89,7 +91,8 @@ class Study:
     def document(self, scan: Scan, specimen: str, label_set: str = MAIN_SET) -> Document:
         store = LabelStore(self.label_path(specimen, label_set), History(scan.sha256, label_set))
         template = self.template(label_set)
-        return Document(scan, store, template if self.is_pinned else None, template)
+        pinned, blind = template if self.is_pinned else None, self.label_set(label_set).blind
+        return Document(scan, store, pinned, template, blind=blind)
 
     def change(self, change: Callable[[StudySettings], StudySettings] = lambda same: same) -> None:
         """The first change also writes the study file, and copies the model in beside it."""
@@ -131,27 +134,19 @@ class Study:
         )
         if settings is None and self.model_path:
             moved.settings = replace(self.settings, model=moved.keep_model(self.model_path))
-        moved.change()
-        for file in find_label_files(self.labels):
-            target = replace(file, folder=moved.labels).path
-            if not target.exists() and not file.path.is_relative_to(moved.labels):
-                with blaming(file.path):
-                    write_atomically(target, file.path.read_bytes())
+        moved.change(lambda its: replace(its, sets={**self.settings.sets, **its.sets}))
+        carry_labels(self.labels, moved.labels)
         write_atomically(private_file(self.scans, "labels"), os.fsencode(moved.labels))
         return moved
 
     def adopt_orphans(self, scan: Scan, specimen: str) -> None:
-        """Labels whose scan is gone, and had these very bytes, belong to this one."""
+        """Labels that were made for these very bytes under another name belong to this scan."""
         with suppress(FaceguiError, OSError):
-            for file in find_label_files(self.labels, below=self.is_folder or self.is_pinned):
-                if os.path.lexists(self.scans / file.specimen):
-                    continue
-                target = self.label_path(specimen, file.label_set)
-                with suppress(FaceguiError):
-                    is_free = not target.exists() or not read_labels(target).has_work
-                    if is_free and read_labels(file.path).scan_sha256 == scan.sha256:
-                        target.parent.mkdir(parents=True, exist_ok=True)
-                        file.path.replace(target)
+            if self._index is None or not self._index.knows(specimen):
+                files = find_label_files(self.labels, below=self.is_folder or self.is_pinned)
+                specimens = find_scans(self.scans) if self.is_folder else []
+                self._index = LabelIndex(self.scans, specimens, files)
+            self._index.bring_to(specimen, scan.sha256)
 
 
 def set_name(text: str) -> str:

@@ -64,6 +64,8 @@ def import_study(
             landmarks = imported_landmarks(
                 plan, document.labels, origin, replace_checked=replace_checked
             )
+            if study.label_set(label_set).blind:
+                landmarks = [each for each in landmarks if each.status.is_checked]
             document.edit("Import", landmarks)
             if document.has_unsaved_work:
                 document.save()
@@ -79,9 +81,14 @@ def _plan(
     scan = read_scan(study.scans / specimen)
     with blaming(study.scans / specimen):
         surface = Surface.of(scan)
+    study.adopt_orphans(scan, specimen)
     document = study.document(scan, specimen, label_set)
+    if document.unreadable:
+        raise document.unreadable
+    if not document.labels.belongs_to(scan):
+        raise FileError(study.scans / specimen, "it has changed since it was labelled")
     request = Request(document.labels.template, {}, study.settings.mm_per_unit)
     found = Run(AUTO, AUTO.load_model(study.model_path), scan, surface).detect(request)
     guided = document.labels.with_proposals(found.proposals, found.unit)
-    document.offer({} if study.label_set(label_set).blind else found.proposals, found.unit)
+    document.offer(found.proposals, found.unit)
     return document, plan_points(points.by_scan[specimen], scan, surface, guided, like)

@@ -106,7 +106,7 @@ _SIGNATURES = (
 def read_specimens(path: Path) -> list[Specimen]:
     """Every specimen in a landmark file of any format, each with a name of its own."""
     with blaming(path):
-        specimens = decode_specimens(_text_of(path))
+        specimens = decode_specimens(text_of(path))
     stem = without_suffix(path.name)
     fallbacks = (
         [stem] if len(specimens) == 1 else [f"{stem}-{n + 1}" for n in range(len(specimens))]
@@ -153,7 +153,7 @@ def _format_names() -> str:
     return ", ".join(each.name for each in FORMATS)
 
 
-def _text_of(path: Path) -> str:
+def text_of(path: Path) -> str:
     # An OBJ's rows would pass for points called "v". Landmarks are often saved as .xyz.
     if path.name.lower().endswith(SCAN_SUFFIXES) and path.suffix.lower() != ".xyz":
         raise MalformedError("it is a scan, not a landmark file")

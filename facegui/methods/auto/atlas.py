@@ -8,9 +8,10 @@ from facegui.core.arrays import Array
 from facegui.geometry.sampling import resample
 
 _CELL_MM = 2.0
-_OUTLIER_MM = (6.0, 3.0, 2.0, 1.2, 1.0, 0.8)  # for each round of fitting
-_SURFACE_NOISE_MM = 1.2  # larger than a scan's noise, as neighbouring misfits are not independent
+_OUTLIER_MM = (4.0, 3.0, 2.0, 1.5, 1.2, 1.0, 0.8)  # for each round of fitting
+_SURFACE_NOISE_MM = 0.9  # larger than a scan's noise, as neighbouring misfits are not independent
 _OFF_THE_EDGE_MM = 2.5
+_NORMAL_LEVER_MM = 12.0  # matching normals too lets an ear or a jaw line slide to its own place
 _CARRIERS = 5
 
 
@@ -44,14 +45,22 @@ class Atlas:
         face = self.mean + modes @ np.linalg.solve(gram, moment).astype(np.float32)
 
         cells = resample(points, triangles, _CELL_MM)
-        tree = cKDTree(cells.points, balanced_tree=False, compact_nodes=False)
+        is_ahead = cells.points[:, 2] > np.median(self.mean[:, 2])
+        if (cells.areas * is_ahead) @ cells.normals[:, 2] < 0:  # wound inside out
+            cells = cells.flipped()
+        oriented = np.c_[cells.points, _NORMAL_LEVER_MM * cells.normals]
+        tree = cKDTree(oriented, balanced_tree=False, compact_nodes=False)
         for outlier in _OUTLIER_MM:
-            away, nearest = tree.query(face, distance_upper_bound=4 * outlier + _OFF_THE_EDGE_MM)
+            away, nearest = tree.query(
+                np.c_[face, _NORMAL_LEVER_MM * self.normals],
+                distance_upper_bound=4 * outlier + _NORMAL_LEVER_MM,
+            )
             rows = np.flatnonzero(np.isfinite(away))
             target, normal = cells.points[nearest[rows]], cells.normals[nearest[rows]]
             gap = np.einsum("ij,ij->i", target - face[rows], normal)
-            is_over = away[rows] ** 2 - gap**2 < _OFF_THE_EDGE_MM**2
-            is_parallel = abs(np.einsum("ij,ij->i", normal, self.normals[rows])) > 0.6
+            aside = ((target - face[rows]) ** 2).sum(axis=1) - gap**2
+            is_over = aside < max(_OFF_THE_EDGE_MM, 2 * outlier) ** 2
+            is_parallel = np.einsum("ij,ij->i", normal, self.normals[rows]) > 0.7
             trust = (is_over & is_parallel) / (1 + (gap / outlier) ** 2) / _SURFACE_NOISE_MM
             normal = (normal * trust[:, None]).astype(np.float32)
             system = (normal[:, None] @ modes[rows])[:, 0]

@@ -17,7 +17,10 @@ from facegui.methods.auto.stages import AUTO, refine
 from facegui.methods.pipeline import Request, Run
 
 _SLIP_MM = 3.0  # a point further than this from the others counts for less
-_LEAST_GAIN_MM, _LEAST_HABIT_MM = 0.05, 0.25
+_LEAST_GAIN_MM, _LEAST_HABIT_MM = 0.05, 0.8
+# Every landmark is tested again after every scan, so chance must be ruled out firmly.
+_STANDARD_ERRORS = 4.5
+_USUAL_SCATTER_MM, _USUAL_SCANS = 0.8, 3  # what is assumed of a rater until their own shows
 _FEWEST_SCANS = 3
 
 
@@ -45,10 +48,15 @@ def observe(model: AutoModel, scan: Scan, checked: Mapping[str, Array], time: st
     untaught = replace(model, lessons={})
     run = Run(AUTO, untaught, scan)
     known = [name for name in checked if name in untaught.places]
-    detection = run.detect(Request(Template("known", tuple(map(Definition, known or ["none"])))))
+    wanted = Template("known", tuple(map(Definition, known))) if known else model.template
+    detection = run.detect(Request(wanted))
     if (frame := detection.frame) is None:
         return Observation({}, {}, time)
-    offsets = {name: frame(checked[name]) - frame(at) for name, at in detection.positions.items()}
+    offsets = {
+        name: frame(checked[name]) - frame(np.array(proposal.position))
+        for name, proposal in detection.proposals.items()
+        if name in known and not proposal.estimate
+    }
     new = [name for name in checked if name not in known]
     if not new or model.atlas is None:
         return Observation(offsets, {}, time)
@@ -75,25 +83,41 @@ def teach(model: AutoModel, observations: Sequence[Observation]) -> Offer | None
         for name, (seen, times) in _by_name(observations, is_place=is_place).items():
             old = model.lessons.get(name, Lesson())
             unseen = np.array([old.until is None or time > old.until for time in times])
-            if len(seen) >= _FEWEST_SCANS and unseen.any() and (old.place or not is_place):
+            is_due = old.place if is_place else name in model.lessons or _is_a_habit(seen)
+            if len(seen) >= _FEWEST_SCANS and unseen.any() and is_due:
                 new, misses = _lesson(seen, times, is_place=is_place)
                 old_misses = np.linalg.norm(seen[unseen] - (old.place or old.offset), axis=1)
                 judged[name] = new, old_misses, misses[unseen]
-        # Each habit is judged alone. Places all gain from more scans, so they go together.
-        for names in [list(judged)] if is_place and judged else [[name] for name in judged]:
+        # A new habit is judged alone. What is taught already gains from more scans, all together.
+        taught = [name for name in judged if name in model.lessons]
+        for names in filter(None, [taught, *([name] for name in judged if name not in taught)]):
             old_misses, misses = (
                 np.concatenate([judged[name][i] for name in names]) for i in (1, 2)
             )
-            least_gain = _LEAST_GAIN_MM if is_place else _LEAST_HABIT_MM * (1 + 3 / len(misses))
-            if misses.mean() < old_misses.mean() - least_gain:
+            if misses.mean() < old_misses.mean() - _LEAST_GAIN_MM:
                 lessons |= {name: judged[name][0] for name in names}
                 now += old_misses.tolist()
                 after += misses.tolist()
     if not now:
         return None
     changed = tuple(name for name in lessons if lessons[name] != model.lessons.get(name))
-    taught = replace(model, lessons=lessons)
-    return Offer(taught, changed, len(observations), float(np.mean(now)), float(np.mean(after)))
+    better = replace(model, lessons=lessons)
+    return Offer(better, changed, len(observations), float(np.mean(now)), float(np.mean(after)))
+
+
+def _is_a_habit(offsets: Array) -> bool:
+    """Whether they lean one way by more than matters, and by more than chance would."""
+    weights = _weights(offsets)
+    mean = np.average(offsets, axis=0, weights=weights)
+    if (length := np.linalg.norm(mean)) < _LEAST_HABIT_MM:
+        return False
+    squares = weights @ ((offsets - mean) @ mean / length) ** 2
+    variance = (squares + _USUAL_SCANS * _USUAL_SCATTER_MM**2) / (weights.sum() + _USUAL_SCANS - 1)
+    return bool(length > _STANDARD_ERRORS * np.sqrt(variance / weights.sum()))
+
+
+def _weights(seen: Array) -> Array:
+    return 1 / (1 + ((seen - np.median(seen, axis=0)) ** 2).sum(axis=1) / _SLIP_MM**2)
 
 
 def _by_name(
@@ -111,7 +135,7 @@ def _by_name(
 
 def _lesson(seen: Array, times: list[str], *, is_place: bool) -> tuple[Lesson, Array]:
     """Also how far each of `seen` is from what the others teach."""
-    weights = 1 / (1 + ((seen - np.median(seen, axis=0)) ** 2).sum(axis=1) / _SLIP_MM**2)
+    weights = _weights(seen)
     total, weight = weights @ seen, weights.sum()
     others = (total - weights[:, None] * seen) / np.maximum(weight - weights, 1e-9)[:, None]
     misses = np.linalg.norm(seen - others, axis=1)

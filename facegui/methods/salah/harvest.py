@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from facegui.core.arrays import Array
-from facegui.core.scan import Scan
 from facegui.geometry.procrustes import Similarity, turn
 from facegui.methods.examples import Example
 from facegui.methods.salah.gabor import jets
@@ -32,7 +31,7 @@ class Harvest:
     background: dict[str, Array]  # by coarse patching: (channels, samples, values)
 
 
-def harvest(mean: Array, views: int, scan: Scan, example: Example, index: int) -> list[Harvest]:
+def harvest(mean: Array, views: int, example: Example, index: int) -> list[Harvest]:
     random = np.random.default_rng([index, 5])
     upright, harvests = example.frame_on(mean), []
     # An unknown landmark is put at its mean, where it teaches the shape models next to nothing.
@@ -40,7 +39,7 @@ def harvest(mean: Array, views: int, scan: Scan, example: Example, index: int) -
     for _ in range(views):
         turned = turn(*random.normal(0, _TURN_DEGREES))
         frame = upright.then(Similarity(turned, random.normal(1, _SIZE_SPREAD), np.zeros(3)))
-        prepared = Prepared.of(View(scan, example.surface, frame))
+        prepared = Prepared.of(View(example.scan, example.surface, frame))
         if prepared.coarse_mask.any():
             pixels = prepared.view.pixels(truth + example.surface.origin)
             harvests.append(_from_view(prepared, pixels, np.isfinite(example.truth[:, 0]), random))

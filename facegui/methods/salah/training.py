@@ -1,24 +1,21 @@
 """Training the `salah` method on labelled scans."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from facegui.core.arrays import Array
 from facegui.core.errors import FaceguiError
 from facegui.core.progress import Progress, portion, silent
-from facegui.core.scan import Scan
 from facegui.core.template import Template
 from facegui.learning.bilbo import Bilbo
 from facegui.learning.factor_mixture import FactorMixture
 from facegui.learning.gollum import Gollum
 from facegui.learning.imofa import IMoFA
 from facegui.methods.auto.model import is_symmetric
-from facegui.methods.examples import Example, Examples, Loader
+from facegui.methods.examples import Example, Examples
 from facegui.methods.mean_face import mean_face
 from facegui.methods.pipeline import Request, Run
 from facegui.methods.salah.harvest import Harvest, harvest
@@ -33,7 +30,6 @@ _FEWEST_VIEWS = 4
 _BUNCH, _MOST_WINDOWS, _MOST_SHAPES = 70, 1200, 900
 _FOUND_MM = 16.0
 
-Result = TypeVar("Result")
 Fitter = Callable[[Patching, Array, Array], FactorMixture]  # given training and validation patches
 
 
@@ -50,7 +46,7 @@ def train(examples: Examples, progress: Progress = silent) -> tuple[SalahModel, 
         mean = mean_face(examples, portion(progress, 0, 0.05)).mean
     harvests = harvested(examples, mean, order[held_out:], portion(progress, 0.05, 0.5))
     model = _fit(examples.template, mean, harvests, portion(progress, 0.5, 0.9))
-    trials = _over(examples, partial(_trial, model), order[:held_out], portion(progress, 0.9, 1))
+    trials = examples.map(partial(_trial, model), order[:held_out], portion(progress, 0.9, 1))
     coarse, fine = np.ma.masked_invalid(list(trials)).swapaxes(0, 1)
     if fine.count() == 0:
         raise FaceguiError("The trained model finds no face in the held-out scans; label more.")
@@ -64,7 +60,7 @@ def harvested(
 ) -> list[Harvest]:
     """Few scans are each seen from several directions."""
     views = int(np.clip(_WANTED_VIEWS // len(indices), 1, _MOST_VIEWS))
-    scans = _over(examples, partial(harvest, mean, views), indices, progress)
+    scans = examples.map(partial(harvest, mean, views), indices, progress)
     return [each for scan in scans for each in scan]
 
 
@@ -181,9 +177,9 @@ def _gollums(
     return gollums
 
 
-def _trial(model: SalahModel, scan: Scan, example: Example, index: int) -> Array:
+def _trial(model: SalahModel, example: Example, index: int) -> Array:
     """Each landmark's coarse and final error at an adult's size; NaN where there is none."""
-    run = Run(SALAH, model, scan, example.surface)
+    run = Run(SALAH, model, example.scan, example.surface)
     detection = run.detect(Request(model.template))
     if detection.failure:
         return np.full((2, len(model.names)), np.nan)
@@ -192,26 +188,3 @@ def _trial(model: SalahModel, scan: Scan, example: Example, index: int) -> Array
     both = np.array([found.prepared.view.in_scan(found.peaks), placed]) - example.surface.origin
     errors = np.linalg.norm(both - example.truth, axis=2) * example.frame_on(model.mean).scale
     return np.where(example.visible, errors, np.nan)
-
-
-def _over(
-    examples: Examples,
-    work: Callable[[Scan, Example, int], Result],
-    indices: Sequence[int],
-    progress: Progress,
-) -> Iterator[Result]:
-    """As `Examples.map`, but `work` also gets the scan, for its colour."""
-    bare = replace(examples, loaders=())
-    tasks = (delayed(_work_on)(work, examples.loaders[i], i, bare) for i in indices)
-    jobs = examples.jobs if len(indices) > 16 else 1
-    for done, result in enumerate(Parallel(jobs, return_as="generator")(tasks)):
-        progress("Reading scans", done / len(indices))
-        yield result
-
-
-def _work_on(
-    work: Callable[[Scan, Example, int], Result], load: Loader, index: int, examples: Examples
-) -> Result:
-    scan, labels = load()
-    alone = replace(examples, loaders=[lambda: (scan, labels)])
-    return next(alone.map(lambda example, _: work(scan, example, index), [0], silent))
