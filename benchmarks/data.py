@@ -2,16 +2,22 @@
 
 import csv
 import os
+import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from facegui.core.arrays import Array
 from facegui.core.scan import Scan
 from facegui.formats.scans import SCAN_SUFFIXES, read_scan
+from facegui.geometry.procrustes import Similarity
+from facegui.simulation.conditions import KINDS
+from facegui.simulation.studies import Simulator
 
 DATA = Path(os.environ.get("FACEGUI_DATA") or Path(__file__).parents[2] / "shared" / "data")
 HEAD_MODELS = DATA / "head-models"
@@ -49,13 +55,41 @@ def real_scans() -> list[RealScan]:
     return scans
 
 
-def seconds(work: Callable[[], object], repeats: int = 5) -> float:
+def unseen(kind: str, **conditions: Any) -> Simulator:
+    """Each kind has people of its own. Scans have no colour unless it is asked for."""
+    wanted = replace(KINDS[kind], **{"colour": False} | conditions)
+    return Simulator(HEAD_MODELS, UNSEEN_SEED + list(KINDS).index(kind), conditions=wanted)
+
+
+def head_of(triangles: int) -> Scan:
+    """An unseen adult, scanned at the pitch that gives about so many triangles."""
+
+    def at(pitch: float) -> Scan:
+        fixed = {"model": "ict", "scanner": "fused", "triangle_mm": 0}
+        return unseen("plain", pitch_mm=pitch, **fixed).scan(0)[0]
+
+    return at(1.5 * np.sqrt(len(at(1.5).triangles) / triangles))
+
+
+def tumbled(
+    scan: Scan, random: np.random.Generator, scale: float | None = None
+) -> tuple[Scan, Similarity]:
+    """In a random pose, and by default at a random scale from a thousandth to ten times."""
+    scale = scale or 10 ** random.uniform(-3, 1)
+    rotation = Rotation.from_quat(random.normal(size=4)).as_matrix()
+    move = Similarity(rotation, scale, scale * random.normal(0, 200, 3))
+    return Scan(move(scan.vertices), scan.triangles), move
+
+
+def seconds(
+    work: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = time.perf_counter
+) -> float:
     """The median, after one run to warm up."""
     times = []
     for _ in range(repeats + 1):
-        started = time.perf_counter()
+        started = clock()
         work()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return float(np.median(times[1:]))
 
 
@@ -65,3 +99,11 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     for row in rows:
         cells = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row)
         print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def run_parts(parts: Mapping[str, Callable[[], None]], names: Collection[str]) -> None:
+    if unknown := [name for name in names if name not in parts]:
+        print(f"{unknown[0]} is not one of: {', '.join(parts)}", file=sys.stderr)
+        raise SystemExit(2)
+    for name in names:
+        parts[name]()

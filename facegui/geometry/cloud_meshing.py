@@ -11,6 +11,7 @@ from scipy.spatial import cKDTree
 
 from facegui.core.arrays import Array
 from facegui.geometry.compiled import kernel
+from facegui.geometry.neighbours import cube_keys
 from facegui.geometry.procrustes import unit_vectors
 
 _NEIGHBOURS = 16
@@ -43,8 +44,7 @@ def _thinned(points: Array) -> Array:
     low, high = np.percentile(points[:: len(points) // 10_000 + 1], [2, 98], axis=0)
     pitch = max(float(np.linalg.norm(high - low)), 1e-30) / _MOST_POINTS_PER_SPAN
     while True:
-        cubes = np.clip(np.floor(points / pitch), -(2**19), 2**19).astype(np.int64)
-        chosen = np.unique(cubes @ [1 << 42, 1 << 21, 1], return_index=True)[1]
+        chosen = np.unique(cube_keys(points, pitch), return_index=True)[1]
         if len(chosen) <= _MOST_POINTS:
             return chosen
         pitch *= 1.1 * np.sqrt(len(chosen) / _MOST_POINTS)

@@ -52,6 +52,13 @@ def local_means(
     return means
 
 
+def cube_keys(points: Array, side: float) -> Array:
+    """One integer for all the points in each cube of a grid."""
+    most = 1 << (_AXIS_BITS - 2)
+    cubes = np.clip(np.floor(points / side), -most, most).astype(np.int64)
+    return cubes @ [1 << 2 * _AXIS_BITS, 1 << _AXIS_BITS, 1]
+
+
 def separated_peaks(points: Array, scores: Array, count: int, spacing: float) -> Array:
     """Indices of up to `count` best points with a positive score, at least `spacing` apart."""
     remaining = np.flatnonzero(scores > 0)

@@ -56,6 +56,7 @@ def show(scan: "Scan", *layers: Any, **named: Any) -> None:
 
 def run_with(start: Callable[["Window"], None]) -> int:
     probe = _start_probe()  # runs on another core while this one imports
+    gc.disable()  # imports make no garbage, and looking for it costs a fifth of the launch
     try:
         from PySide6.QtWidgets import QApplication
 
@@ -63,6 +64,8 @@ def run_with(start: Callable[["Window"], None]) -> int:
     except ImportError as error:
         raise NoWindowError(f"a system library is missing ({error}).") from error
     finally:
+        gc.freeze()
+        gc.enable()
         problem = _verdict(probe)
     if problem:
         raise NoWindowError(problem)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from facegui.core.arrays import Array
-from facegui.core.progress import Progress, silent
-from facegui.geometry.neighbours import local_means, separated_peaks
+from facegui.core.progress import Progress, portion, silent
+from facegui.geometry.neighbours import cube_keys, local_means, separated_peaks
 from facegui.geometry.procrustes import unit_vectors
 from facegui.geometry.sampling import Cells, resample
 from facegui.geometry.spin_images import spin_images
@@ -16,7 +16,8 @@ from facegui.learning.perceptron import Perceptron
 CELL_MM, NORMAL_RADIUS_MM, SPIN_RADIUS_MM = 4.0, 12.0, 36.0
 FLATNESS = 0.012
 _LEAST_PROBABILITY = 0.02
-_BLOCK = 8192
+_SCOUT_SPACING_MM, _WORTH_A_LOOK = 8.0, 0.015
+_BLOCK = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +55,35 @@ def sample_surface(surface: Surface, scale: float) -> Sampled:
 def classify(
     network: Perceptron, sampled: Sampled, flatness: float, progress: Progress = silent
 ) -> Array:
-    """(cells, classes) probabilities. Flat places are passed over: no landmark lies there."""
+    """(cells, classes) probabilities. Flat places are passed over: no landmark lies there.
+
+    Most curved places are hair, ears or cloth. So one scout in each few cells goes first, and
+    the rest are read only around the scouts that found something.
+    """
     probabilities = np.zeros((len(sampled.cells), len(network.biases[-1]) - 1), np.float32)
-    curved = np.flatnonzero(sampled.relief > flatness)
-    for start in range(0, len(curved), _BLOCK):
-        progress("Measuring saliency", start / len(curved))
-        rows = curved[start : start + _BLOCK]
-        probabilities[rows] = network.probabilities(sampled.descriptors(rows))[:, 1:]
+
+    def read(rows: Array, report: Progress) -> None:
+        for start in range(0, len(rows), _BLOCK):
+            report("Measuring saliency", start / len(rows))
+            block = rows[start : start + _BLOCK]
+            probabilities[block] = network.probabilities(sampled.descriptors(block))[:, 1:]
+
+    points, curved = sampled.cells.points, np.flatnonzero(sampled.relief > flatness)
+    scouts = curved[_most_central(points[curved], _SCOUT_SPACING_MM)]
+    read(scouts, portion(progress, 0, 0.7))
+    leads = points[scouts[probabilities[scouts].sum(axis=1) > _WORTH_A_LOOK]]
+    if len(leads):
+        rest, ones = np.setdiff1d(curved, scouts, assume_unique=True), np.ones((len(leads), 1))
+        near_a_lead = local_means(leads, ones, ones[:, 0], points[rest], _SCOUT_SPACING_MM) > 0
+        read(rest[near_a_lead[:, 0]], portion(progress, 0.7, 1))
     return probabilities
+
+
+def _most_central(points: Array, side: float) -> Array:
+    """Indices, in order, of the point nearest to the middle of each cube of a grid."""
+    offsets = points / side - np.floor(points / side) - 0.5
+    order = np.argsort(np.einsum("ij,ij->i", offsets, offsets))
+    return np.sort(order[np.unique(cube_keys(points, side)[order], return_index=True)[1]])
 
 
 def find_peaks(sampled: Sampled, probabilities: Array, count: int, spacing: float) -> Peaks:

@@ -5,10 +5,11 @@ import numpy as np
 from facegui.core.arrays import Array
 from facegui.core.landmarks import Proposal, as_point
 from facegui.core.layers import LandmarkSet, Picture
+from facegui.core.progress import Progress, portion
 from facegui.core.units import Unit
 from facegui.geometry.procrustes import Similarity, centroid_size
 from facegui.geometry.proximity import closest_points
-from facegui.methods.auto.landing import Fit, land, likeness, signs_of_doubt
+from facegui.methods.auto.landing import Fit, Landed, land, likeness, signs_of_doubt
 from facegui.methods.auto.model import METHOD, AutoModel, load_model
 from facegui.methods.auto.placing import following, place_landmarks
 from facegui.methods.auto.pose import Pose, pose_through
@@ -22,17 +23,20 @@ from facegui.methods.auto.saliency import (
     sample_surface,
 )
 from facegui.methods.auto.search import Search, SearchLayers, poses_of
+from facegui.methods.auto.trials import Trial, planned_trials
 from facegui.methods.auto.views import FRONT
 from facegui.methods.pipeline import Answer, Job, Method, NoFaceError
-from facegui.methods.scales import infer_unit, trial_scales
+from facegui.methods.scales import infer_unit
 
-_INSIDE_OUT_TRIALS, _INSIDE_OUT_DELAY = 5, 2.5
+_LEAD, _WORTH_REFINING, _BEYOND_DOUBT = 0.4, 0.6, 1.5  # scores, as shares of the sure one
+_SAME_SCALE = 0.15  # in log scale
+_TRYING = "Trying other scales"
 _WRONG_PLACE_MM = 15.0
 
 
 def sample(job: Job) -> Sampled:
     """Resampling the surface at its most likely scale."""
-    sampled = sample_surface(job.surface, trial_scales(job.surface, job.mm_per_unit)[0])
+    sampled = sample_surface(job.surface, planned_trials(job.surface, job.mm_per_unit)[0].scale)
     job.show(SearchLayers(job.model, job.surface, sampled).relief())
     return sampled
 
@@ -76,24 +80,32 @@ def pose(job: Job, tolerance_mm: float = 6.0) -> list[Pose]:
 def other_scales(job: Job, sure_score: float = 0.38) -> Search:
     """Trying other scales, and the other side of the surface.
 
-    sure_score: the search ends at the first pose that scores this much.
+    sure_score: the search ends at a pose that scores this much at about the face's own scale.
     """
     first = Search(*(job.output_of(stage) for stage in (sample, saliency, candidates, pose)))
-    scales = trial_scales(job.surface, job.mm_per_unit)
-    trials = [(rank + 0.0, scale, False) for rank, scale in enumerate(scales)][1:]
-    trials += [
-        (rank + _INSIDE_OUT_DELAY, scale, True)
-        for rank, scale in enumerate(scales[:_INSIDE_OUT_TRIALS])
-    ]
-    best, samples = first, {first.sampled.scale: first.sampled}
-    for done, (_, scale, inside_out) in enumerate(sorted(trials)):
-        if best.score >= sure_score:
+    planned = planned_trials(job.surface, job.mm_per_unit)
+    best, latest, tried = first, first, planned[:1]
+    samples = {first.sampled.scale: first.sampled}
+    while best.score < _BEYOND_DOUBT * sure_score:
+        # Saliency is weak on a face of the wrong size, so look again at the size it seems to be.
+        is_a_lead = latest is best and best.score >= _LEAD * sure_score
+        wanted = [Trial(best.frame.scale, tried[-1].inside_out)] if is_a_lead else []
+        wanted = [each for each in wanted if not each.is_among(tried, _SAME_SCALE)]
+        if is_a_lead and not wanted and _bears_out(job, best, sure_score):
             break
-        job.progress("Trying other scales", done / len(trials))
+        if best.score < sure_score:
+            wanted += [each for each in planned if not each.is_among(tried, _SAME_SCALE / 2)]
+        if not wanted:
+            break
+        scale, inside_out = trial = wanted[0]
+        total = len(tried) + len(wanted)
+        report = portion(job.progress, len(tried) / total, (len(tried) + 1) / total)
+        report(_TRYING, 0)
         if scale not in samples:
             samples[scale] = sample_surface(job.surface, scale)
-        trial = _search(job, samples[scale].flipped() if inside_out else samples[scale])
-        best = max(best, trial, key=lambda search: search.score)
+        latest = _search(job, samples[scale].flipped() if inside_out else samples[scale], report)
+        best = max(best, latest, key=lambda search: search.score)
+        tried.append(trial)
     if best is not first:
         job.show(*SearchLayers(job.model, job.surface, best.sampled).everything(best))
     return best
@@ -118,11 +130,11 @@ def refine(job: Job, least_confidence: float = 0.23, runs: int = RUNS) -> Fit:
 
     refined = refine_landmarks(model, job.surface, frame, max(runs, 1))
     landed = land(refined, refined.shape)
-    alike, covered = likeness(model, refined, landed), landed.covered[model.anchors]
+    alike = likeness(model, refined, landed)
     regressed = refined.frame.inverse()(refined.regressed.mean(axis=0)) + job.surface.origin
     job.show(LandmarkSet("Regressed", dict(zip(model.template.names, regressed, strict=True))))
     job.show(Picture("Frontal depth", lambda: refined.views[FRONT].depth))
-    confidence = (search.score + alike[covered].sum() / max(covered.sum(), len(alike) / 2)) / 2
+    confidence = _confidence(model, search, landed, alike)
     if confidence < least_confidence and not clicked:
         raise NoFaceError(
             "the best fit has no eyes, nose or mouth where a face has them "
@@ -160,11 +172,28 @@ def propose(job: Job) -> Answer:
     return Answer(proposals, unit, to_face)
 
 
-def _search(job: Job, sampled: Sampled) -> Search:
-    probabilities = classify(job.model.saliency, sampled, job.parameters_of(saliency)["flatness"])
+def _search(job: Job, sampled: Sampled, progress: Progress) -> Search:
+    flatness = job.parameters_of(saliency)["flatness"]
+    probabilities = classify(
+        job.model.saliency, sampled, flatness, lambda _, done: progress(_TRYING, done)
+    )
     peaks = find_peaks(sampled, probabilities, *job.parameters_of(candidates).values())
     poses = poses_of(job.model, peaks, job.parameters_of(pose)["tolerance_mm"])
     return Search(sampled, probabilities, peaks, poses)
+
+
+def _bears_out(job: Job, search: Search, sure_score: float) -> bool:
+    """Half a face never scores well, and refining it is quicker than every other trial."""
+    if not _WORTH_REFINING * sure_score <= search.score < sure_score:
+        return False
+    refined = refine_landmarks(job.model, job.surface, search.frame, 1)
+    landed = land(refined, refined.shape)
+    return _confidence(job.model, search, landed, likeness(job.model, refined, landed)) > sure_score
+
+
+def _confidence(model: AutoModel, search: Search, landed: Landed, alike: Array) -> float:
+    covered = landed.covered[model.anchors]
+    return float(search.score + alike[covered].sum() / max(covered.sum(), len(alike) / 2)) / 2
 
 
 def _held(job: Job) -> dict[str, Array]:
