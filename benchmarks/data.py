@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import trimesh
 from scipy.spatial.transform import Rotation
 
 from facegui.core.arrays import Array
@@ -69,6 +70,15 @@ def head_of(triangles: int) -> Scan:
         return unseen("plain", pitch_mm=pitch, **fixed).scan(0)[0]
 
     return at(1.5 * np.sqrt(len(at(1.5).triangles) / triangles))
+
+
+def subdivided(scan: Scan, triangles: int) -> tuple[Array, Array]:
+    """The same surface as about so many triangles."""
+    mesh = trimesh.Trimesh(scan.vertices, scan.triangles)
+    while 4 * len(mesh.faces) <= triangles:
+        mesh = mesh.subdivide()
+    mesh = mesh.subdivide(np.arange((triangles - len(mesh.faces)) // 3))
+    return np.asarray(mesh.vertices), np.asarray(mesh.faces)
 
 
 def tumbled(

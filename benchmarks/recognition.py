@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from vtkmodules.vtkFiltersCore import vtkQuadricDecimation
 
-from benchmarks.data import UNSEEN_SEED, RealScan, print_table, real_scans
+from benchmarks.data import UNSEEN_SEED, RealScan, print_table, real_scans, run_parts
 from benchmarks.recognition_protocol import (
     GROUPINGS,
     SUBJECTS,
@@ -170,10 +170,7 @@ def _spoiled(real: RealScan, random: np.random.Generator) -> list[Scan]:
 
 def main() -> None:
     parts = {part.__name__: part for part in (tables, ict, real, speed)}
-    if unknown := set(sys.argv[1:]) - set(parts):
-        sys.exit(f"{unknown.pop()} is not one of: {', '.join(parts)}")
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    run_parts(parts, sys.argv[1:] or parts)
 
 
 if __name__ == "__main__":

@@ -8,11 +8,12 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.data import UNSEEN_SEED, print_table, seconds
+from benchmarks.data import UNSEEN_SEED, print_table, run_parts, seconds
 from benchmarks.study_learning import habit, own_points
 from benchmarks.study_raters import simulator, slid, write_labelled
 from facegui.core.template import Definition, Template
@@ -135,8 +136,8 @@ PARTS: dict[str, Callable[[int], None]] = {
 
 
 def main() -> None:
-    for name in sys.argv[1:] or PARTS:
-        PARTS[name](UNSEEN_SEED)
+    parts = {name: partial(part, UNSEEN_SEED) for name, part in PARTS.items()}
+    run_parts(parts, sys.argv[1:] or parts)
 
 
 if __name__ == "__main__":

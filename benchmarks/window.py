@@ -12,13 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import pyvista as pv
-import trimesh.remesh
 from PIL import Image
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 from pyvistaqt import QtInteractor
 
-from benchmarks.data import HEAD_MODELS, UNSEEN_SEED, print_table
+from benchmarks.data import HEAD_MODELS, UNSEEN_SEED, print_table, subdivided
 from facegui.core.locations import resource
 from facegui.core.progress import silent
 from facegui.formats.scans import read_scan
@@ -228,14 +227,7 @@ def _plain_pyvista_rate(user: User) -> float:
 
 
 def _textured_obj(folder: Path) -> Path:
-    scan = read_scan(_SAMPLE)
-    mesh = pv.PolyData.from_regular_faces(scan.vertices, scan.triangles).clean()
-    points, faces = np.asarray(mesh.points, float), mesh.triangulate().regular_faces
-    while len(faces) < 1e6:
-        points, faces = trimesh.remesh.subdivide(points, faces)
-    points, faces = trimesh.remesh.subdivide(
-        points, faces, np.arange((2_000_000 - len(faces)) // 3)
-    )
+    points, faces = subdivided(read_scan(_SAMPLE), 2_000_000)
     Image.effect_noise((4096, 4096), 30).convert("RGB").save(folder / "skin.jpg")
     (folder / "huge.mtl").write_text("newmtl skin\nmap_Kd skin.jpg\n")
     uv = (points[:, :2] - points[:, :2].min(axis=0)) / np.ptp(points[:, :2], axis=0)

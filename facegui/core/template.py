@@ -21,6 +21,8 @@ class Template:
     def __post_init__(self) -> None:
         if not self.landmarks:
             raise ValueError("the template has no landmarks")
+        if "" in self.names:
+            raise ValueError("a landmark of the template has no name")
         paired = [name for pair in self.pairs for name in pair]
         for names in (self.names, paired):
             if repeated := [name for name, count in Counter(names).items() if count > 1]:

@@ -12,7 +12,7 @@ from facegui.core.errors import FaceguiError
 from facegui.core.landmarks import How, Labels, Landmark, Status, as_point
 from facegui.core.progress import Progress, silent
 from facegui.formats.scans import read_scan
-from facegui.geometry.procrustes import Similarity, fit_similarity
+from facegui.geometry.procrustes import Similarity, centroid_size, fit_similarity
 from facegui.geometry.proximity import closest_points
 from facegui.geometry.surface import Surface
 from facegui.study.records import Records
@@ -144,8 +144,10 @@ def _poses(centres: dict[str, dict[str, Array]]) -> dict[str, Similarity]:
             source, target = (
                 np.array([each[name] for name in shared]) for each in (own, reference)
             )
-            rotation = fit_similarity(source, target).rotation
-            poses[specimen] = Similarity(rotation, 1.0, target.mean(0) - rotation @ source.mean(0))
+            if centroid_size(source):
+                rotation = fit_similarity(source, target).rotation
+                shift = target.mean(0) - rotation @ source.mean(0)
+                poses[specimen] = Similarity(rotation, 1.0, shift)
     return poses
 
 

@@ -37,12 +37,12 @@ def shape_statistics(shapes: Array) -> ShapeStatistics:
     aligned = align_shapes(shapes, mean)
     offsets = aligned - mean
     residuals = np.linalg.norm(offsets, axis=2)
-    is_usual = np.ones(len(shapes), bool)
-    for _ in range(2):  # the wrong labels must not teach what is normal
+    worst = np.nanmax(residuals, axis=1)
+    for _ in range(2):
+        is_usual = worst <= np.percentile(worst, 88)  # wrong labels must not teach what is normal
         covariance = _covariance(np.nan_to_num(offsets[is_usual]).reshape(is_usual.sum(), -1))
         misses, surprises = _left_out(offsets, covariance)
         worst = np.nanmax(surprises, axis=1)
-        is_usual = worst <= np.percentile(worst, 88)
     return ShapeStatistics(aligned, residuals, misses, surprises)
 
 

@@ -31,7 +31,7 @@ def short(**changes):
 def landmarks(draw):
     status = draw(st.sampled_from(Status))
     return Landmark(
-        draw(st.text()),
+        draw(st.text(min_size=1)),
         None if status in (Status.UNPLACED, Status.ABSENT) else draw(POINTS),
         status,
         draw(PROPOSALS if status is Status.PROPOSED else st.none() | PROPOSALS),

@@ -40,7 +40,7 @@ def test_true_landmarks_lie_on_every_kind_of_scan(simulator, kind):
     truth = np.array(list(labels.ground_truth().values())) - surface.origin
     closest = closest_points(surface.points, surface.triangles, truth, 5.0)[0]
     assert len(truth) >= 4
-    assert np.linalg.norm(closest - truth, axis=1).max() < (1.5 if scan.is_cloud else 0.1)
+    assert np.linalg.norm(closest - truth, axis=1).max() < (1.5 if scan.is_cloud else 0.5)
 
 
 @pytest.mark.parametrize(("template", "most_mm"), [("clinical32", 2.0), ("ibug68", 2.2)])

@@ -80,10 +80,11 @@ class SearchLayers:
         combined = Heatmap(
             "Saliency", lambda: self.on_vertices(probabilities.sum(axis=1)), limits=(0, 1)
         )
-        return [combined] + [
+        each = [
             Heatmap(f"Saliency: {name}", partial(of, anchor), limits=(0, 1), landmark=name)
             for anchor, name in enumerate(self.model.anchor_names)
         ]
+        return [combined, *each]
 
     def probe(self) -> Layer:
         def read(point: Array) -> Reading:

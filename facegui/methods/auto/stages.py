@@ -82,7 +82,8 @@ def other_scales(job: Job, sure_score: float = 0.38) -> Search:
 
     sure_score: the search ends at a pose that scores this much at about the face's own scale.
     """
-    first = Search(*(job.output_of(stage) for stage in (sample, saliency, candidates, pose)))
+    output = job.output_of
+    first = Search(output(sample), output(saliency), output(candidates), output(pose))
     planned = planned_trials(job.surface, job.mm_per_unit)
     best, latest, tried = first, first, planned[:1]
     samples = {first.sampled.scale: first.sampled}

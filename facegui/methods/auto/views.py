@@ -49,7 +49,7 @@ class View:
         seen = centres.reshape(-1, 3) @ TURNS[self.direction].T
         seen[:, :2] = self.grid.pixels(seen)
         patches = _patches(self._sums, seen, float(step), side)
-        return patches.reshape(*centres.shape[:-1], -1)
+        return patches.reshape(*centres.shape[:-1], patches.shape[1])
 
     def missing(self, centres: Array, reach: float) -> Array:
         """The share of a square around each centre that has no surface."""

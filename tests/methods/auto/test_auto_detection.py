@@ -63,7 +63,7 @@ def shapes_without_a_face():
     yield pytest.param(Scan(np.zeros((2, 3))), id="two points")
 
 
-@pytest.mark.parametrize("scan", shapes_without_a_face())
+@pytest.mark.parametrize("scan", list(shapes_without_a_face()))
 def test_where_there_is_no_face_it_says_why_and_proposes_nothing(scan):
     result = facegui.detect(scan)
     assert result.failure and result.positions == {}
@@ -99,7 +99,6 @@ def test_the_larger_templates_are_proposed_in_their_places(sample, found):
         assert np.linalg.norm(ibug[number] - clinical[name]) < 8
 
 
-@pytest.mark.xfail(raises=ValueError, reason="View.patches cannot take no points")
 def test_a_template_of_unknown_points_still_gets_the_frame_of_the_face(sample):
     result = facegui.detect(sample[0], template=Template("own", (Definition("mole"),)))
     assert result.frame and result.positions == {}

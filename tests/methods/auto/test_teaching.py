@@ -10,7 +10,7 @@ def rater(habit, seed=0, scans=10):
     random, names = np.random.default_rng(seed), load_model().template.names
     return [
         Observation(
-            {name: random.normal(0, 0.7, 3) + [0, habit * (name == "n"), 0] for name in names},
+            {name: random.normal([0, habit * (name == "n"), 0], 0.7) for name in names},
             {"mole": random.normal([30, 0, 0], 1)},
             f"day {day}",
         )
