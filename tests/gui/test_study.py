@@ -146,12 +146,12 @@ def test_an_own_landmark_is_proposed_after_one_scan(user, folder):
 def test_a_habit_is_offered_and_used_only_once_accepted(user, folder):
     user.open(folder)
     for _ in range(3):
-        user.drag(user.pixel_of("n"), (0, -16))
+        user.drag(user.pixel_of("pg"), (0, -16))
         user.press("PgDown")
     user.wait(lambda: "cross-validation" in user.notices, 20)
-    before, model = user.pixel_of("n"), read_settings(folder).model
+    before, model = user.pixel_of("pg"), read_settings(folder).model
     user.push("Switch the study to it")
-    assert read_settings(folder).model != model and 11 < (before - user.pixel_of("n"))[1] < 21
+    assert read_settings(folder).model != model and 11 < (before - user.pixel_of("pg"))[1] < 21
 
 
 def test_settings_subjects_measurements_and_the_report(user, folder, tmp_path):
