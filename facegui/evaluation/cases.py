@@ -60,7 +60,7 @@ class Case:
                 as_point(true),
                 as_point(found[name]) if name in errors else None,
                 errors.get(name),
-                _is_own_proposal(self.labels[name], source, errors.get(name)),
+                is_own_proposal(self.labels[name], source, errors.get(name)),
             )
             for name, true in truth.items()
         )
@@ -104,7 +104,7 @@ def find_cases(study: Study, label_set: str) -> Cases:
     return Cases(cases, specimens, problems)
 
 
-def _is_own_proposal(landmark: Landmark, source: str, error_mm: float | None) -> bool:
+def is_own_proposal(landmark: Landmark, source: str, error_mm: float | None) -> bool:
     if landmark.status is not Status.CONFIRMED:
         return False
     proposer = landmark.proposal.model.partition(":")[0] if landmark.proposal else ""

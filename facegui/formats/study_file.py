@@ -1,7 +1,7 @@
 """`facegui-study.json`, which makes everyone in a folder label the same way."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -43,6 +43,9 @@ class StudySettings:
     )
     scans: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # subject and groups
     measurements: tuple[Measurement, ...] = ()
+
+    def with_rater(self, name: str | None) -> "StudySettings":
+        return replace(self, raters=tuple(dict.fromkeys(filter(None, [*self.raters, name]))))
 
 
 _SETTINGS = TypeAdapter(StudySettings)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from facegui.core.progress import Progress
 from facegui.formats.scans import read_scan
+from facegui.formats.study_file import StudySettings
 from facegui.gui.loading import Loaded, doubt_of, load
 from facegui.gui.session import Session
 from facegui.gui.worker import Lane
@@ -105,16 +106,17 @@ class Lookahead(QObject):
 
     def _pin(self, document: Document) -> None:
         """A folder becomes a study with its first saved labels; looking at one writes nothing."""
-        study, template = self._session.study, document.labels.template
-        if study and study.is_folder and not study.is_pinned and document is self._session.document:
-            pin = partial(
-                study.change,
-                lambda settings: (
-                    settings if study.is_pinned else replace(settings, template=template)
-                ),
-            )
+        study, rater = self._session.study, self._session.rater.name
+        if not (study and study.is_folder and document.store.path.is_relative_to(study.labels)):
+            return
+
+        def pinned(settings: StudySettings) -> StudySettings:
+            template = settings.template if study.is_pinned else document.labels.template
+            return replace(settings, template=template).with_rater(rater)
+
+        if not study.is_pinned or (rater and rater not in study.settings.raters):
             self._session.saver.worker.submit(
-                "Saving", lambda _: pin(), failed=self._session.notices.fail
+                "Saving", lambda _: study.change(pinned), failed=self._session.notices.fail
             )
 
     def _fetch(self) -> None:

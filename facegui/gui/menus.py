@@ -106,7 +106,7 @@ class Menus:
     def show_help(self) -> None:
         table = Table("Where", "To do this", "Press")
         keyed = [
-            (c.menu.replace("&", "").partition("/")[0], c.title, _keys(self.actions[c.name]))
+            (c.menu.replace("&", "").replace("/", " ▸ "), c.title, _keys(self.actions[c.name]))
             for c in self.commands
         ]
         table.fill([*(("Mouse", *each) for each in _MOUSE), *keyed])
@@ -114,7 +114,7 @@ class Menus:
         sheet = configured(QDialog(self._window), windowTitle="Keys and mouse")
         sheet.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         sheet.setLayout(column(table))
-        sheet.resize(680, 640)
+        sheet.resize(800, 640)
         sheet.show()
 
     def _run(self, command: Command, *_: object) -> None:

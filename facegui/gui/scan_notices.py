@@ -59,8 +59,7 @@ def hint(session: Session, editor: Editor) -> str:
     if landmark.name in editor.misfits:
         advice = "does not fit the others. E moves it to the expected place, unless it is right."
     elif labels.is_finished:
-        onward = "N opens the next unfinished scan." if session.queue else "Drag one to correct it."
-        return f"Every point is checked. {onward}"
+        return f"Every point is checked. {_onward(session)}"
     elif landmark.status.is_checked:
         advice = f"is {landmark.status}. Arrows nudge it, Enter goes on, R restores the proposal."
     elif landmark.position is None:
@@ -70,3 +69,12 @@ def hint(session: Session, editor: Editor) -> str:
     else:
         advice = "is proposed. Enter confirms it, a drag or click corrects it. A confirms all."
     return f"{title} {advice}"
+
+
+def _onward(session: Session) -> str:
+    if session.queue is None:
+        return "Drag one to correct it, or Ctrl+E exports them."
+    others = (state for name, state in session.queue.states.items() if name != session.specimen)
+    if any(state.is_unfinished for state in others):
+        return "N opens the next unfinished scan."
+    return "No scan is left: Audit finds slips, and Ctrl+E exports the study."

@@ -180,6 +180,7 @@ class Dialog(QDialog):
         verb: str,
         accepted_by: Callable[[], object],
         *parts: Part,
+        size: tuple[int, int] | None = None,
     ) -> None:
         super().__init__(parent)
         configured(self, windowTitle=title, minimumWidth=420)
@@ -188,10 +189,12 @@ class Dialog(QDialog):
         self.problem.hide()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.ok = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.ok.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.setLayout(column(*parts, self.problem, buttons))
+        self.ok.setDefault(True)  # only once it is in the dialog, or Enter would cancel
+        if size:
+            self.resize(*size)
         self.open()
 
     def accept(self) -> None:

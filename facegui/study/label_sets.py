@@ -32,7 +32,7 @@ def start_set(
             next(name for name in numbered if name not in settings.sets and is_unused(name))
         )
         sets = {**settings.sets, names[-1]: LabelSet(rater, blind, subset, template)}
-        return replace(settings, sets=sets, raters=tuple(dict.fromkeys([*settings.raters, rater])))
+        return replace(settings, sets=sets).with_rater(rater)
 
     def is_unused(name: str) -> bool:
         if name == CONSENSUS_SET or f".{name}" in SCAN_SUFFIXES:  # its files would be misread

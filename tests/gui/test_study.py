@@ -1,5 +1,7 @@
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSpinBox
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QLineEdit, QSpinBox
 
 import facegui
 from facegui.core.landmarks import Status
@@ -141,6 +143,22 @@ def test_an_own_landmark_is_proposed_after_one_scan(user, folder):
     user.press("N")
     user.wait(lambda: user.labels["<b>cheek"].status is Status.PROPOSED)
     assert np.linalg.norm(user.pixel_of("<b>cheek") - cheek(user)) < 20
+
+
+def test_confirming_and_moving_on_pins_the_study_and_lists_the_rater(user, folder):
+    user.open(folder)
+    user.wait(lambda: "b.ply" in user.session.ahead)
+    user.press("A")
+    user.wait(lambda: read_settings(folder), 10)
+    assert read_settings(folder).raters == ("tester",)
+
+
+def test_enter_accepts_a_dialog(user, folder):
+    user.open(folder).run("export")
+    user.dialog().activateWindow()
+    assert QTest.qWaitForWindowActive(user.dialog())
+    QTest.keyClick(user.dialog().windowHandle(), Qt.Key.Key_Return)
+    assert isinstance(user.dialog(), QFileDialog)
 
 
 def test_a_habit_is_offered_and_used_only_once_accepted(user, folder):

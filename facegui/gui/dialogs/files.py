@@ -157,4 +157,5 @@ def restore_earlier(bench: Bench) -> None:
         restore,
         table,
         text("Restoring can be undone.", dim=True),
-    ).resize(560, 380)
+        size=(560, 380),
+    )

@@ -67,12 +67,7 @@ def edit_settings(bench: Bench) -> None:
         else:
             kept = str(chosen[0].absolute()) if chosen else None
         study.change(
-            lambda old: replace(
-                old,
-                mm_per_unit=mm,
-                model=kept or old.model,
-                raters=tuple(dict.fromkeys(filter(None, [*old.raters, name]))),
-            )
+            lambda old: replace(old, mm_per_unit=mm, model=kept or old.model).with_rater(name)
         )
         session.switch_set(session.label_set)
 

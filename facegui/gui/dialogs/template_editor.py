@@ -115,6 +115,6 @@ def edit_template(parent: QWidget, template: Template, use: Callable[[Template],
         "In a folder, your own points are proposed once you have placed them on one scan.",
         dim=True,
     )
-    Dialog(parent, "Template", "Use it", lambda: use(editor.template()), editor, about).resize(
-        820, 560
+    Dialog(
+        parent, "Template", "Use it", lambda: use(editor.template()), editor, about, size=(820, 560)
     )

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QTabWidget
 
 from facegui.core.layers import Layer, Probe
 from facegui.core.progress import Progress
+from facegui.evaluation.cases import is_own_proposal
 from facegui.evaluation.causes import MISS_MM, causes_of_misses
 from facegui.gui.loading import reporting_compilation
 from facegui.gui.panels.layer_board import LayerBoard
@@ -178,10 +179,14 @@ class MethodPanel(QScrollArea):
         )
         if detection.failure:
             self.verdict.setText(f"No face: {detection.failure}.")
-        elif errors:
+        elif errors and labels:
+            method = self.method.currentText()
+            own = sum(is_own_proposal(labels[name], method, None) for name in errors)
             self.verdict.setText(
                 f"Mean error {np.mean(list(errors.values())):.2f} {unit} "
                 f"over {len(errors)} checked points; {len(causes)} missed."
+                + f" {own} are its own proposals, only confirmed."
+                * bool(own)
             )
         else:
             self.verdict.setText(

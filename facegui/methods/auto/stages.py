@@ -28,6 +28,7 @@ from facegui.methods.auto.views import FRONT
 from facegui.methods.pipeline import Answer, Job, Method, NoFaceError
 from facegui.methods.scales import infer_unit
 
+SURE_SCORE = 0.38
 _LEAD, _WORTH_REFINING, _BEYOND_DOUBT = 0.4, 0.6, 1.5  # scores, as shares of the sure one
 _SAME_SCALE = 0.15  # in log scale
 _TRYING = "Trying other scales"
@@ -77,7 +78,7 @@ def pose(job: Job, tolerance_mm: float = 6.0) -> list[Pose]:
     return poses
 
 
-def other_scales(job: Job, sure_score: float = 0.38) -> Search:
+def other_scales(job: Job, sure_score: float = SURE_SCORE) -> Search:
     """Trying other scales, and the other side of the surface.
 
     sure_score: the search ends at a pose that scores this much at about the face's own scale.

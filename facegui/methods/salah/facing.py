@@ -7,12 +7,12 @@ from facegui.core.scan import Scan
 from facegui.formats.templates import load_template
 from facegui.geometry.procrustes import Similarity
 from facegui.geometry.surface import Surface
-from facegui.methods.auto.stages import AUTO, other_scales
+from facegui.methods.auto.stages import AUTO, SURE_SCORE, other_scales
 from facegui.methods.pipeline import Answer, Job, Method, Request, Run
 from facegui.methods.salah.view import WHOLE_SCENE, View
 from facegui.methods.scales import trial_scales
 
-_LEAST_SCORE, _SURE_SCORE = 0.2, 0.38
+_LEAST_SCORE = 0.2
 
 
 def facing_view(
@@ -23,7 +23,7 @@ def facing_view(
     frame = run.detect(Request(load_template(), mm_per_unit=mm_per_unit), progress).frame
     if frame is None:
         return None
-    return View(scan, surface, frame, is_a_face=run.output_of(other_scales).score >= _SURE_SCORE)
+    return View(scan, surface, frame, is_a_face=run.output_of(other_scales).score >= SURE_SCORE)
 
 
 def view_as_it_lies(scan: Scan, surface: Surface, mm_per_unit: float | None) -> View:
