@@ -1,6 +1,7 @@
 """A person's table of scans: whose face each one is, and which groups it belongs to."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -58,7 +59,7 @@ def read_scan_table(
     to take it; then the other rows are returned.
     """
     with blaming(path):
-        reading = _best_reading(text_of(path), specimens)
+        reading = _best_reading(unicodedata.normalize("NFC", text_of(path)), specimens)
         said = _values_by_name(reading)
     table = {
         reading.specimens[name]: versions[0]
