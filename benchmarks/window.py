@@ -32,20 +32,19 @@ _LOOKING_S = 0.3  # at each scan, before the key that confirms it
 _LAUNCH = """
 import sys, time
 from facegui.gui import launch
-started, last, longest = float(sys.argv[2]), [], [0]
+started, ticks, proposed = float(sys.argv[2]), [], []
 def start(window):
     from PySide6.QtCore import Qt, QTimer
     def tick():
-        now = time.time()
-        longest[0] = max(longest[0], now - last[-1]) if last else 0
-        last[1:] = [now] * bool(last)
+        if window.windowHandle().isExposed():
+            ticks.append(time.time() - started)
+        if proposed:
+            print(ticks[0], ticks[-1], max(b - a for a, b in zip(ticks, ticks[1:])), flush=True)
+            timer.stop()
+            window.close()
     def drawn():
-        if not last:
-            last.append(time.time())
         if window.session.detection:
-            tick()
-            print(last[0] - started, time.time() - started, longest[0], flush=True)
-            QTimer.singleShot(0, window.close)
+            proposed.append(True)
     timer = QTimer(window, interval=5, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(tick)
     timer.start()

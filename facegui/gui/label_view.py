@@ -41,6 +41,7 @@ class LabelView(QObject):
         for signal, slot in (
             (session.scan_opened, self._show_scan),
             (session.detected, self._on_detection),
+            (session.worker.busy_changed, lambda *_: self._on_work()),
             (session.labels_changed, self._on_labels),
             (session.activated, self._on_activation),
             (self.surfaces.changed, self.surfaces.apply),
@@ -105,10 +106,13 @@ class LabelView(QObject):
             self._is_aimed |= frame is not None
 
     def _on_detection(self) -> None:
-        self._viewport.is_held_rough = False
         self._aim()
         self.surfaces.apply()
         self.redraw()
+
+    def _on_work(self) -> None:
+        """The mesh sharpens in a frame of its own once detection has ended, or was cancelled."""
+        self._viewport.is_held_rough &= self._session.worker.is_busy
 
     def _on_labels(self) -> None:
         if self.surfaces.is_curvature:

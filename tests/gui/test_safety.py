@@ -141,6 +141,7 @@ def test_a_late_result_for_another_scan_is_dropped(user, scan, ball):
 def test_cancelling_leaves_the_scan_open_and_detection_can_be_asked_for(user, scan):
     user.session.scan_opened.connect(user.session.cancel, Qt.ConnectionType.QueuedConnection)
     assert user.open(scan).session.detection is None
+    assert not user.viewport.is_held_rough
     user.press("Ctrl+R")
     assert user.labels["prn"].status is Status.PROPOSED
 

@@ -56,7 +56,7 @@ class Viewport(QtInteractor):
         self._ghost_mesh: DisplayMesh | None = None
         self.colouring: Colouring | None = None
         self.is_natural = True
-        self.is_held_rough = False  # while set, a huge mesh does not stall the window to sharpen
+        self.is_held_rough = False  # while set, no mesh stalls the window to sharpen
         self.view = self.home = Camera(np.eye(3), np.zeros(3), 1.0)
         self._route = (self.view, self.view)
         self.overlay = Overlay(self)
@@ -207,9 +207,8 @@ class Viewport(QtInteractor):
     def _redraw(self, *, is_moving: bool) -> None:
         is_huge = self.shown is not None and len(self.shown.surface.triangles) > _HUGE
         is_slow = self._full_frame_s > _SMOOTH_FRAME_S
-        self._aim(
-            self.view, rough=(is_moving and is_slow) or (is_huge and (is_slow or not is_moving))
-        )
+        is_waiting = self.is_held_rough or (is_huge and not is_moving)
+        self._aim(self.view, rough=is_waiting or (is_slow and (is_moving or is_huge)))
         if self._is_rough:
             self._rest.start()
         self.update()
