@@ -71,7 +71,7 @@ def fit_regressor(
     from sklearn.neural_network import MLPRegressor
 
     network = MLPRegressor(
-        hidden_layer_sizes=hidden, batch_size=min(_BATCH, len(features)), alpha=0.02, random_state=0
+        hidden_layer_sizes=hidden, batch_size=min(_BATCH, len(features)), alpha=0.35, random_state=0
     )
     return _fit(network, features, targets.astype(np.float32), epochs, progress)
 

@@ -56,3 +56,10 @@ def test_the_larger_templates_are_found_near_their_true_places(simulator, templa
 def test_missing_head_models_are_reported(tmp_path):
     with pytest.raises(FaceguiError, match=tmp_path.name):
         Simulator(tmp_path).scan(0)
+
+
+@pytest.mark.parametrize("index", [1, 4, 16])  # the first try takes these mouths for closed
+def test_a_dropped_jaw_is_found(simulator, index):
+    gaping = replace(simulator, seed=1007, conditions=replace(KINDS["open-mouth"], colour=False))
+    scan, labels = gaping.scan(index)
+    assert np.linalg.norm(facegui.detect(scan).positions["li"] - labels["li"].position) < 8

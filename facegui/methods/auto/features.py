@@ -8,7 +8,7 @@ from facegui.core.arrays import Array
 from facegui.methods.auto.model import Face
 from facegui.methods.auto.views import FRONT, LEFT, RIGHT, View
 
-# Patches as (view, step in mm, steps along a side).
+# Patches as (view, step in mm, steps along a side). Saved models depend on every number here.
 CASCADE = (
     ((FRONT, 4.5, 9),),
     ((FRONT, 2.8, 9),),
@@ -16,7 +16,10 @@ CASCADE = (
     ((FRONT, 1.3, 9), (RIGHT, 1.6, 5), (LEFT, 1.6, 5)),
 )
 FRONTAL_STEPS = 2  # enough to straighten a rough pose
-_POLISH = ((FRONT, 1.2, 9), (FRONT, 3.5, 7), (RIGHT, 1.7, 7), (LEFT, 1.7, 7))
+_POLISH = (
+    *((FRONT, 1.0, 11), (FRONT, 2.4, 9), (FRONT, 6.0, 7)),
+    *((side, pitch, steps) for side in (RIGHT, LEFT) for pitch, steps in ((1.5, 7), (3.5, 5))),
+)
 _SHAPE_WEIGHT = 0.3  # per mm, against normals that run from -1 to 1
 
 

@@ -89,4 +89,5 @@ class Fit:
 
     refined: Refined
     landed: Landed
+    alike: Array  # for each anchor
     errors: Array  # expected

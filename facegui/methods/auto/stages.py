@@ -9,11 +9,12 @@ from facegui.core.progress import Progress, portion
 from facegui.core.units import Unit
 from facegui.geometry.procrustes import Similarity, centroid_size
 from facegui.geometry.proximity import closest_points
-from facegui.methods.auto.landing import Fit, Landed, land, likeness, signs_of_doubt
+from facegui.methods.auto.fitting import WRONG_PLACE_MM, fit_face, surest_fit
+from facegui.methods.auto.landing import Fit, land
 from facegui.methods.auto.model import METHOD, AutoModel, load_model
 from facegui.methods.auto.placing import following, place_landmarks
 from facegui.methods.auto.pose import Pose, pose_through
-from facegui.methods.auto.refine import RUNS, refine_landmarks
+from facegui.methods.auto.refine import RUNS
 from facegui.methods.auto.saliency import (
     FLATNESS,
     Peaks,
@@ -32,7 +33,6 @@ SURE_SCORE = 0.38
 _LEAD, _WORTH_REFINING, _BEYOND_DOUBT = 0.4, 0.6, 1.5  # scores, as shares of the sure one
 _SAME_SCALE = 0.15  # in log scale
 _TRYING = "Trying other scales"
-_WRONG_PLACE_MM = 15.0
 
 
 def sample(job: Job) -> Sampled:
@@ -126,26 +126,27 @@ def refine(job: Job, least_confidence: float = 0.23, runs: int = RUNS) -> Fit:
     clicked = _frame_through(job, held)
     if found and clicked:
         misses = [np.linalg.norm(found(point) - model.places[name]) for name, point in held.items()]
-        found = found if np.median(misses) < _WRONG_PLACE_MM else None
+        found = found if np.median(misses) < WRONG_PLACE_MM else None
     if (frame := found or clicked) is None:
         raise NoFaceError(_why_no_pose(search))
 
-    refined = refine_landmarks(model, job.surface, frame, max(runs, 1))
-    landed = land(refined, refined.shape)
-    alike = likeness(model, refined, landed)
+    runs = max(runs, 1)
+    fit = fit_face(model, job.surface, frame, runs)
+    confidence = _confidence(model, search, fit)
+    is_a_face = confidence >= least_confidence or clicked is not None
+    fit = surest_fit(model, job.surface, fit, runs) if is_a_face else fit
+    refined = fit.refined
     regressed = refined.frame.inverse()(refined.regressed.mean(axis=0)) + job.surface.origin
     job.show(LandmarkSet("Regressed", dict(zip(model.template.names, regressed, strict=True))))
     job.show(Picture("Frontal depth", lambda: refined.views[FRONT].depth))
-    confidence = _confidence(model, search, landed, alike)
-    if confidence < least_confidence and not clicked:
+    if not is_a_face:
         raise NoFaceError(
             "the best fit has no eyes, nose or mouth where a face has them "
             f"(confidence {confidence:.2f}, where {least_confidence:.2f} is needed)"
         )
     layers = SearchLayers(model, job.surface, search.sampled, refined.frame)
     job.show(*layers.saliency(search.probabilities), *layers.candidates(search.peaks, search.poses))
-    errors = np.exp(model.doubt(signs_of_doubt(model, refined, landed, alike))[:, 0])
-    return Fit(refined, landed, np.minimum(errors, _WRONG_PLACE_MM))
+    return fit
 
 
 def propose(job: Job) -> Answer:
@@ -188,14 +189,13 @@ def _bears_out(job: Job, search: Search, sure_score: float) -> bool:
     """Half a face never scores well, and refining it is quicker than every other trial."""
     if not _WORTH_REFINING * sure_score <= search.score < sure_score:
         return False
-    refined = refine_landmarks(job.model, job.surface, search.frame, 1)
-    landed = land(refined, refined.shape)
-    return _confidence(job.model, search, landed, likeness(job.model, refined, landed)) > sure_score
+    fit = fit_face(job.model, job.surface, search.frame, 1)
+    return _confidence(job.model, search, fit) > sure_score
 
 
-def _confidence(model: AutoModel, search: Search, landed: Landed, alike: Array) -> float:
-    covered = landed.covered[model.anchors]
-    return float(search.score + alike[covered].sum() / max(covered.sum(), len(alike) / 2)) / 2
+def _confidence(model: AutoModel, search: Search, fit: Fit) -> float:
+    covered = fit.landed.covered[model.anchors]
+    return float(search.score + fit.alike[covered].sum() / max(covered.sum(), len(covered) / 2)) / 2
 
 
 def _held(job: Job) -> dict[str, Array]:

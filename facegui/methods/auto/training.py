@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -30,7 +31,8 @@ from facegui.methods.mean_face import mean_face
 FEWEST_SCANS = 5
 _WANTED_SITTINGS, _MOST_REPEATS = 600, 20
 _FEWEST_SCANS_TO_POLISH = 400
-_POLISH_JITTERS_MM = np.array([0.2, 0.6, 1.2])
+_POLISH_JITTERS_MM = np.array([0.3, 0.5, 0.7, 0.9, 1.1, 1.4])
+_FURTHEST_POLISH_MM = 2.5
 _MOST_HELD_OUT = 700
 
 
@@ -132,17 +134,17 @@ def _fit_polishers(
 ) -> Iterator[Perceptron]:
     truth = np.array([sitting.truth for sitting in sittings])[:, None]
     known = np.array([sitting.known for sitting in sittings])
-    jitter = np.random.default_rng(0).normal(size=(len(guesses), 3, *face.mean.shape))
-    starts = guesses[:, None] + _POLISH_JITTERS_MM[:, None, None] * jitter
-    features = np.array(
-        [
-            polish_features(face, _fresh(sitting), start, guess).astype(np.float16)
-            for sitting, start, guess in zip(sittings, starts, guesses, strict=True)
-        ]
+    size = (len(guesses), len(_POLISH_JITTERS_MM), *face.mean.shape)
+    jitter = _POLISH_JITTERS_MM[:, None, None] * np.random.default_rng(0).normal(size=size)
+    rows = (
+        polish_features(face, _fresh(sitting), guess + offsets, guess)
+        for sitting, offsets, guess in zip(sittings, jitter, guesses, strict=True)
     )
+    first = next(rows)  # a list of all rows would double the peak memory
+    features = np.fromiter(chain([first], rows), (np.float16, first.shape), len(guesses))
     # A landmark that the cascade missed by far cannot be seen in the patch, and would add noise.
-    moves = np.clip(truth - starts, -6, 6)
-    for landmark, rows in enumerate(known.T):
+    moves = np.clip(truth - guesses[:, None], -_FURTHEST_POLISH_MM, _FURTHEST_POLISH_MM) - jitter
+    for landmark, seen in enumerate(known.T):
         progress("Training a network for each landmark", landmark / len(face.mean))
-        own = features[rows, :, landmark].reshape(-1, features.shape[-1])
-        yield fit_regressor(own, moves[rows, :, landmark].reshape(-1, 3), (128, 64), 14)
+        own = features[seen, :, landmark].reshape(-1, features.shape[-1])
+        yield fit_regressor(own, moves[seen, :, landmark].reshape(-1, 3), (192, 96, 48), 14)
