@@ -5,6 +5,7 @@ Times are processor seconds, which do not depend on how many cores a tool takes.
 
 import sys
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,7 +13,17 @@ import numpy as np
 import pyvista as pv
 from threadpoolctl import threadpool_limits
 
-from benchmarks.data import head_of, print_table, real_scans, run_parts, seconds, tumbled, unseen
+from benchmarks.data import (
+    RealScan,
+    head_of,
+    print_table,
+    real_scans,
+    run_parts,
+    seconds,
+    subdivided,
+    tumbled,
+    unseen,
+)
 from benchmarks.peer_landmarkers import Landmarks, ask, by_mediapipe, by_meshmonk
 from facegui.core.arrays import Array
 from facegui.core.scan import Scan
@@ -25,6 +36,7 @@ from facegui.recognition.average_face import load_average
 from facegui.simulation.shapes import sheet
 
 _SIMULATED = 10
+_CURVED = ("demosthenes", "james", "lps", "monk")  # pymeshlab takes only manifold meshes
 _RADIUS_MM, _BEND_MM = 10.0, 50.0
 
 
@@ -80,16 +92,18 @@ def landmarks() -> None:
 
 
 def curvatures() -> None:
-    shapes = _known_shapes()
-    head = head_of(66_000)
-    scans = [*(scan for scan, *_ in shapes.values()), head]
-    *answers, on_head = ask(
-        "pymeshlab",
-        [{"vertices": s.vertices, "triangles": s.triangles, "radius": _RADIUS_MM} for s in scans],
-    )
-    ours = seconds(partial(_our_curvature, head), clock=time.process_time)
-    theirs = float(on_head["seconds"])
-    rows = [["facegui", f"{ours:.3f}", "1"], ["pymeshlab", f"{theirs:.3f}", f"{theirs / ours:.0f}"]]
+    # Real scans, since pymeshlab never returns from the simulated ones that were tried.
+    heads = {each.name: _fourfold(each) for each in real_scans() if each.name in _CURVED}
+    rows = []
+    for (name, head), answer in zip(heads.items(), _by_pymeshlab(heads.values()), strict=True):
+        ours = seconds(partial(_our_curvature, head), clock=time.process_time)
+        theirs = float(answer["seconds"])
+        rows.append([name, f"{len(head.triangles):,}", f"{ours:.3f}", theirs, theirs / ours])
+    header = ["Scan", "Triangles", "facegui, s", "pymeshlab, s", "Times ours"]
+    print_table("Curvature at 10 mm", header, rows)
+
+    shapes, rows = _known_shapes(), [["facegui"], ["pymeshlab"]]
+    answers = _by_pymeshlab(scan for scan, *_ in shapes.values())
     for (scan, mean, gaussian), answer in zip(shapes.values(), answers, strict=True):
         inner = np.linalg.norm(scan.vertices[:, :2], axis=1) < 2 * _RADIUS_MM
         our_mean, our_gaussian = _our_curvature(scan)
@@ -98,8 +112,17 @@ def curvatures() -> None:
         off_gaussian = abs(our_gaussian - gaussian)[inner].max() * _BEND_MM**2
         rows[0].append(f"{off[0] * _BEND_MM:.1%} (Gaussian {off_gaussian:.1%})")
         rows[1].append(f"{off[1] * _BEND_MM:.1%}")
-    header = ["Tool", f"{len(head.triangles):,} triangles, s", "Times ours", *shapes]
-    print_table("Curvature at 10 mm: time, and the worst error of the mean", header, rows)
+    print_table("The worst error of the mean curvature", ["Tool", *shapes], rows)
+
+
+def _fourfold(real: RealScan) -> Scan:
+    points, triangles = subdivided(real.scan, 4 * len(real.scan.triangles))
+    return Scan(points * real.mm_per_unit, triangles)
+
+
+def _by_pymeshlab(scans: Iterable[Scan]) -> list[dict[str, Array]]:
+    meshes = ({"vertices": each.vertices, "triangles": each.triangles} for each in scans)
+    return ask("pymeshlab", [mesh | {"radius": _RADIUS_MM} for mesh in meshes])
 
 
 def _as_array(points: dict[str, Array]) -> Array:

@@ -62,9 +62,9 @@ def main() -> None:
         os.environ["FACEGUI_HOME"] = str(folder / "home")
         parts = {
             "launch": _launch,
+            "study": _study,  # before any other window adds to the memory
             "usual": _usual,
             "huge": _huge,
-            "study": _study,
             "list": _listing,
         }
         chosen = [part for part in sys.argv[1:] if part in parts] or parts

@@ -15,6 +15,7 @@ from facegui.core.errors import FaceguiError, FileError
 from facegui.core.landmarks import Labels
 from facegui.core.progress import Progress, portion, silent
 from facegui.core.scan import Scan
+from facegui.core.threads import in_threads
 from facegui.evaluation.cases import Case, Cases, find_cases
 from facegui.evaluation.causes import MISS_MM, causes_of_misses
 from facegui.evaluation.heatmaps import separations_of
@@ -109,9 +110,6 @@ def subject_folds(cases: Sequence[Case], count: int) -> list[list[Case]]:
 def _each(
     work: Callable[[Case], Outcome], cases: Sequence[Case], jobs: int | None, progress: Progress
 ) -> list[Outcome]:
-    from joblib import Parallel, delayed
-    from threadpoolctl import threadpool_limits
-
     def guarded(case: Case) -> Outcome:
         try:
             return work(case)
@@ -121,11 +119,9 @@ def _each(
     outcomes: list[Outcome] = []
     progress("Evaluating", 0)
     # Threads, since a method or a model that exists only in this process must work too.
-    pool = Parallel(jobs or -1, prefer="threads", return_as="generator")
-    with threadpool_limits(1):
-        for outcome in pool(map(delayed(guarded), cases)):
-            outcomes.append(outcome)
-            progress(f"Evaluated {len(outcomes)} of {len(cases)}", len(outcomes) / len(cases))
+    for outcome in in_threads(guarded, cases, jobs):
+        outcomes.append(outcome)
+        progress(f"Evaluated {len(outcomes)} of {len(cases)}", len(outcomes) / len(cases))
     return outcomes
 
 

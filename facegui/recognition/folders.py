@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from facegui.core.errors import FaceguiError, FileError, blaming
 from facegui.core.progress import Progress, silent
+from facegui.core.threads import in_threads
 from facegui.formats.landmark_json import read_labels
 from facegui.formats.scans import read_scan
 from facegui.methods.pipeline import NoFaceError
@@ -111,8 +112,6 @@ def each_specimen(
     jobs: int | None = 1,
 ) -> Iterator[tuple[str, Result]]:
     """In the order given, on `jobs` threads or with None one per core. Failures go to `report`."""
-    from joblib import Parallel, delayed
-    from threadpoolctl import threadpool_limits
 
     def attempt(specimen: str) -> Result | FileError:
         try:
@@ -121,12 +120,10 @@ def each_specimen(
             return error
 
     progress("Reading scans", 0.0)
-    with threadpool_limits(1):
-        run = Parallel(jobs or -1, prefer="threads", return_as="generator")
-        outcomes = run(map(delayed(attempt), specimens))
-        for done, (specimen, outcome) in enumerate(zip(specimens, outcomes, strict=True), 1):
-            if isinstance(outcome, FileError):
-                report(outcome)
-            else:
-                yield specimen, outcome
-            progress(f"Scan {done} of {len(specimens)}", done / len(specimens))
+    outcomes = in_threads(attempt, specimens, jobs)
+    for done, (specimen, outcome) in enumerate(zip(specimens, outcomes, strict=True), 1):
+        if isinstance(outcome, FileError):
+            report(outcome)
+        else:
+            yield specimen, outcome
+        progress(f"Scan {done} of {len(specimens)}", done / len(specimens))

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,9 +12,11 @@ from facegui.core.arrays import Array
 from facegui.core.errors import FaceguiError
 from facegui.core.landmarks import Labels
 from facegui.core.progress import Progress, silent
+from facegui.core.threads import in_threads
 from facegui.formats.scans import read_scan
 from facegui.geometry.procrustes import centroid_size
 from facegui.geometry.proximity import closest_points
+from facegui.methods.auto.model import AutoModel
 from facegui.methods.auto.stages import AUTO
 from facegui.methods.pipeline import Request, Run
 from facegui.study.records import Records
@@ -115,54 +119,69 @@ def _of_shape(
             )
 
 
+class _Gap(NamedTuple):
+    """From a proposal to the checked point, in the frame of the mean face."""
+
+    specimen: str
+    landmark: str
+    offset: Array
+    doubt: float
+    mm: float | None  # in one unit of that frame
+
+
 def _of_scans(
     records: Records, labelled: dict[str, Labels], progress: Progress
 ) -> Iterator[Finding]:
-    model = AUTO.load_model(records.study.model_path)
-    gaps = defaultdict(list)  # by landmark: (specimen, offset from the detector, its doubt, mm)
-    for done, (specimen, labels) in enumerate(labelled.items()):
+    model, gaps = AUTO.load_model(records.study.model_path), defaultdict(list)
+    folder = records.study.scans
+    checks = in_threads(lambda each: list(_of_scan(folder, model, *each)), labelled.items())
+    for done, signs in enumerate(checks):
         progress("Checking points against their scans", done / len(labelled))
-        try:
-            run = Run(AUTO, model, read_scan(records.study.scans / specimen))
-            surface = run.surface
-        except FaceguiError as error:
-            yield Finding(specimen, None, _CERTAIN, getattr(error, "cause", str(error)))
-            continue
-        if not labels.belongs_to(run.scan):
-            yield Finding(specimen, None, _CERTAIN, "the scan has changed since it was labelled")
-        detection = run.detect(Request(labels.template, mm_per_unit=labels.unit.mm_per_unit))
-        truth, frame = labels.ground_truth(), detection.frame
-        scale = frame.scale if frame else labels.unit.mm_per_unit or 250 / np.sqrt(surface.area)
-        points = np.array(list(truth.values())) - surface.origin
-        closest = closest_points(surface.points, surface.triangles, points, 30 / scale)[0]
-        for name, away in zip(truth, np.linalg.norm(closest - points, axis=1), strict=True):
-            if not away * scale < _OFF_SURFACE_MM:
-                mm = labels.unit.to_mm(away) if np.isfinite(away) else None
-                severity = float(np.nan_to_num(_NOTABLE + 2 * away * scale, nan=_CERTAIN))
-                yield Finding(
-                    specimen,
-                    name,
-                    severity,
-                    f"{mm:.1f} mm off the surface" if mm else "off the surface",
-                )
-            if frame and (proposal := detection.proposals.get(name)):
-                offset = frame(truth[name]) - frame(np.array(proposal.position))
-                mm = labels.unit.to_mm(1 / frame.scale)
-                gaps[name].append(
-                    (specimen, offset, (proposal.expected_error or 0) * frame.scale, mm)
-                )
-    for name, seen in gaps.items():
-        # What the whole study does differently from the detector is a habit, and no mistake.
-        habit = np.median([offset for _, offset, _, _ in seen], axis=0) * (
-            len(seen) >= FEWEST_SHAPES
-        )
-        for specimen, offset, doubt, mm in seen:
-            gap = float(np.linalg.norm(offset - habit))
-            if (severity := 1.3 * gap / np.hypot(doubt, _RATER_SPREAD_MM)) > _NOTABLE:
-                length = f"{gap * mm:.1f} mm" if mm else "far"
-                yield Finding(
-                    specimen, name, float(severity), f"{length} from where the detector sees it"
-                )
+        for sign in signs:
+            if isinstance(sign, Finding):
+                yield sign
+            else:
+                gaps[sign.landmark].append(sign)
+    for seen in gaps.values():
+        yield from _of_gaps(seen)
+
+
+def _of_scan(
+    folder: Path, model: AutoModel, specimen: str, labels: Labels
+) -> Iterator[Finding | _Gap]:
+    try:
+        run = Run(AUTO, model, read_scan(folder / specimen))
+        surface = run.surface
+    except FaceguiError as error:
+        yield Finding(specimen, None, _CERTAIN, getattr(error, "cause", str(error)))
+        return
+    if not labels.belongs_to(run.scan):
+        yield Finding(specimen, None, _CERTAIN, "the scan has changed since it was labelled")
+    detection = run.detect(Request(labels.template, mm_per_unit=labels.unit.mm_per_unit))
+    truth, frame = labels.ground_truth(), detection.frame
+    scale = frame.scale if frame else labels.unit.mm_per_unit or 250 / np.sqrt(surface.area)
+    points = np.array(list(truth.values())) - surface.origin
+    closest = closest_points(surface.points, surface.triangles, points, 30 / scale)[0]
+    for name, away in zip(truth, np.linalg.norm(closest - points, axis=1), strict=True):
+        if not away * scale < _OFF_SURFACE_MM:
+            mm = labels.unit.to_mm(away) if np.isfinite(away) else None
+            severity = float(np.nan_to_num(_NOTABLE + 2 * away * scale, nan=_CERTAIN))
+            reason = f"{mm:.1f} mm off the surface" if mm else "off the surface"
+            yield Finding(specimen, name, severity, reason)
+        if frame and (proposal := detection.proposals.get(name)):
+            offset = frame(truth[name]) - frame(np.array(proposal.position))
+            doubt = (proposal.expected_error or 0) * frame.scale
+            yield _Gap(specimen, name, offset, doubt, labels.unit.to_mm(1 / frame.scale))
+
+
+def _of_gaps(seen: list[_Gap]) -> Iterator[Finding]:
+    # What the whole study does differently from the detector is a habit, and no mistake.
+    habit = np.median([each.offset for each in seen], axis=0) * (len(seen) >= FEWEST_SHAPES)
+    for specimen, name, offset, doubt, mm in seen:
+        gap = float(np.linalg.norm(offset - habit))
+        if (severity := float(1.3 * gap / np.hypot(doubt, _RATER_SPREAD_MM))) > _NOTABLE:
+            length = f"{gap * mm:.1f} mm" if mm else "far"
+            yield Finding(specimen, name, severity, f"{length} from where the detector sees it")
 
 
 def _merged(findings: list[Finding]) -> list[Finding]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -63,22 +63,28 @@ class SearchLayers:
     sampled: Sampled
     frame: Similarity | None = None
 
-    def on_vertices(self, values: Array) -> Array:
+    def on_vertices(self, *values: Array) -> Array:
+        """A row for each of `values`, which are per cell."""
         cells, vertices = self.sampled.cells, self.surface.points * self.sampled.scale
-        return local_means(cells.points, values[:, None], cells.areas, vertices, 1.4 * CELL_MM)[
-            :, 0
-        ]
+        columns = np.column_stack(values)
+        return local_means(cells.points, columns, cells.areas, vertices, 1.4 * CELL_MM).T
 
     def relief(self) -> Layer:
-        return Heatmap("Relief", lambda: self.on_vertices(self.sampled.relief), limits=(0, 0.3))
+        return Heatmap("Relief", lambda: self.on_vertices(self.sampled.relief)[0], limits=(0, 0.3))
 
     def saliency(self, probabilities: Array) -> list[Layer]:
+        @cache
+        def of_all() -> Array:
+            """At once, since finding each vertex's cells is most of the work."""
+            points, kinds = self.sampled.cells.points, enumerate(self.model.classes)
+            own = (probabilities[:, kind] * self._on_its_side(i, points) for i, kind in kinds)
+            return self.on_vertices(*own)
+
         def of(anchor: int) -> Array:
-            own = probabilities[:, self.model.classes[anchor]]
-            return self.on_vertices(own * self._on_its_side(anchor, self.sampled.cells.points))
+            return np.ascontiguousarray(of_all()[anchor])
 
         combined = Heatmap(
-            "Saliency", lambda: self.on_vertices(probabilities.sum(axis=1)), limits=(0, 1)
+            "Saliency", lambda: self.on_vertices(probabilities.sum(axis=1))[0], limits=(0, 1)
         )
         each = [
             Heatmap(f"Saliency: {name}", partial(of, anchor), limits=(0, 1), landmark=name)
