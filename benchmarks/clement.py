@@ -130,10 +130,11 @@ def fits_to_candidates(model: ClementModel) -> None:
         "Reduced, as in the thesis": (model, as_in_the_thesis(1.5, landmarks="reduced")),
         "Full, as in the thesis": (model, as_in_the_thesis(2.0)),
         "Shipped model, defaults": (load_model(), {}),
+        "Shipped model, reduced": (load_model(), {"fit": {"landmarks": "reduced"}}),
     }
     trials = run_variants(simulator(NEUTRAL, 0), TESTS, variants)
     print_overall(f"{TESTS} simulated neutral frontal scans", trials)
-    reduced, full, _ = trials.values()
+    reduced, full, *_ = trials.values()
     names = model.template.names
 
     def columns(own: Sequence[Trial], part: str) -> Iterator[Array]:

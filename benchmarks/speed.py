@@ -4,7 +4,6 @@ import resource
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -21,7 +20,7 @@ from facegui.methods.registry import detect
 from facegui.simulation.studies import write_study
 
 _UNITS = {"mm": 1.0, "cm": 0.1, "m": 0.001, "inches": 1 / 25.4, "arbitrary": 0.0137}
-_STUDY_SIZES = (20, 200)
+_STUDY_SIZES, _BATCH = (20, 200), 500
 
 
 def detection() -> None:
@@ -46,16 +45,23 @@ def detection() -> None:
     print_table("Large scans", header, rows)
 
 
+def batch() -> None:
+    with TemporaryDirectory() as scratch:
+        for index, scan in enumerate(_study(Path(scratch, "some"), 50) * (_BATCH // 50)):
+            Path(scratch, "batch").mkdir(exist_ok=True)
+            Path(scratch, "batch", f"{index}.ply").hardlink_to(scan)
+        one, two = (_run(f"detect batch --out {n} --jobs {n}".split(), scratch) for n in (1, 2))
+    header = ["One job, s", "Two jobs, s", "Times faster"]
+    print_table(f"A batch of {_BATCH} scans", header, [[one, two, one / two]])
+
+
 def commands() -> None:
     times: dict[str, list[float]] = {}
     for count in _STUDY_SIZES:
         with TemporaryDirectory() as scratch:
-            simulator = unseen("plain", model="ict", scanner="fused", pitch_mm=1.45, triangle_mm=0)
-            write_study(replace(simulator, seed=count), Path(scratch, "study"), count, -1, silent)
-            probe = f"study/sim{count}-0000.ply"
+            probe = str(_study(Path(scratch, "study"), count)[0])
             for command in (
-                "detect study --out one --jobs 1",
-                "detect study --out two --jobs 2",
+                "detect study --out proposals",
                 "convert study truth.csv",
                 "report study",
                 "evaluate study",
@@ -67,10 +73,15 @@ def commands() -> None:
             ):
                 words = command.replace("PROBE", probe).split()
                 times.setdefault(command, []).append(_run(words, scratch))
-    one, two = np.array(list(times.values())[:2])
     rows = [[f"`{command}`", *each] for command, each in times.items()]
-    rows.append(["Two jobs against one, times faster", *(one / two)])
     print_table("Commands, s", ["Command", *(f"{count} scans" for count in _STUDY_SIZES)], rows)
+
+
+def _study(folder: Path, count: int) -> list[Path]:
+    """Of about 100k triangles each."""
+    simulator = unseen("plain", model="ict", scanner="fused", pitch_mm=1.45, triangle_mm=0)
+    write_study(simulator, folder, count, -1, silent)
+    return sorted(folder.glob("*.ply"))
 
 
 def _read_and_detect(path: Path) -> list[float]:
@@ -88,7 +99,7 @@ def _run(words: list[str], folder: str) -> float:
 
 
 def main() -> None:
-    parts = {"detection": detection, "commands": commands}
+    parts = {"detection": detection, "batch": batch, "commands": commands}
     run_parts(parts, sys.argv[1:] or parts)
 
 
