@@ -60,13 +60,15 @@ class IMoFA:
         )
         best = converged(self._with_factor(bare, samples, floor, random))
         best_score = best.score_samples(validation).mean()
-        latest, best_step = best, 0
+        latest, best_step, passed_over = best, 0, 0
         for step in range(1, self.most_steps + 1):
-            grown = [converged(self._with_split(latest, samples, random))]
+            grown = [converged(self._with_split(latest, samples, passed_over, random))]
             if latest.factor_counts.min() < len(variances) - 1:
                 grown.append(converged(self._with_factor(latest, samples, floor, random)))
             scores = [each.score_samples(validation).mean() for each in grown]
             latest = grown[int(np.argmax(scores))]
+            # One odd component that no split helps would otherwise block all the others for good.
+            passed_over = 0 if latest is grown[0] else passed_over + 1
             if max(scores) > best_score + self.tolerance:
                 best, best_score, best_step = latest, max(scores), step
             elif step - best_step >= self.patience:
@@ -78,25 +80,26 @@ class IMoFA:
         """The log-likelihood of each row."""
         return self.mixture_.score_samples(samples)
 
-    def _least_gaussian(self, mixture: FactorMixture, samples: Array, shares: Array) -> int:
+    def _unlike_gaussians(self, mixture: FactorMixture, samples: Array, shares: Array) -> Array:
         counts, dimensions = shares.sum(axis=1), samples.shape[1]
         if self.selection == "kurtosis":  # equation 4.19
             squares = (samples - mixture.means[:, None]) ** 2
             squares /= np.diagonal(mixture.covariances, axis1=1, axis2=2)[:, None]
             fourth = np.einsum("jn,jnd->jd", shares, squares**2) / counts[:, None]
-            return int(abs(fourth - 3).sum(axis=1).argmax())
+            return abs(fourth - 3).sum(axis=1)
         distances = mixture.squared_distances(samples)
         if self.selection == "likelihood":  # the least of equation 4.29 is the most of this
-            return int(((shares * distances).sum(axis=1) / counts).argmax())
+            return (shares * distances).sum(axis=1) / counts
         # Equation 4.23, by its size, since two clusters in one component score below zero.
         excess = (shares * distances**2).sum(axis=1) / counts - dimensions * (dimensions + 2)
-        return int((abs(excess) * np.sqrt(counts)).argmax())
+        return abs(excess) * np.sqrt(counts)
 
     def _with_split(
-        self, mixture: FactorMixture, samples: Array, random: np.random.Generator
+        self, mixture: FactorMixture, samples: Array, passed_over: int, random: np.random.Generator
     ) -> FactorMixture:
         shares = mixture.responsibilities(samples)[0]
-        chosen = self._least_gaussian(mixture, samples, shares)
+        ranked = np.argsort(-self._unlike_gaussians(mixture, samples, shares))
+        chosen = ranked[passed_over % len(ranked)]
         own, mean = shares[chosen], mixture.means[chosen]
         if self.split == "pca":
             step = _principal_axis(_soft_covariance(samples, own))

@@ -25,7 +25,7 @@ def fitted():
 def test_it_finds_the_clusters_and_their_own_factor_counts(fitted):
     mixture = fitted.mixture_
     is_thin = mixture.means[:, 0] < 0
-    assert len(is_thin) <= 3
+    assert len(is_thin) <= 4  # it never merges, so an early split of a cluster stays
     assert mixture.weights[is_thin].sum() == pytest.approx(0.5)
     assert mixture.factor_counts[is_thin].max() < 3 <= mixture.factor_counts[~is_thin].max()
 
