@@ -22,11 +22,6 @@ class FactorMixture:
         return self.loadings.any(axis=1).sum(axis=1)
 
     @property
-    def parameter_count(self) -> int:
-        components, dimensions = self.means.shape
-        return int(dimensions * (self.factor_counts.sum() + 2 * components) + components - 1)
-
-    @property
     def covariances(self) -> Array:
         identity = np.eye(self.means.shape[1])
         return self.loadings @ self.loadings.mT + self.noise[:, None] * identity

@@ -35,11 +35,6 @@ def mean_shape(shapes: Array, start: Array, *, scaling: bool = True) -> Array:
     return mean
 
 
-def symmetrised(shape: Array, mirror_order: list[int]) -> Array:
-    """The mean of an upright shape and its mirror image in x = 0."""
-    return (shape + shape[mirror_order] * [-1, 1, 1]) / 2
-
-
 def spread_out(points: Array, count: int) -> Array:
     """Indices, in order, of `count` points that lie as far from each other as they can."""
     away = np.linalg.norm(points - points.mean(axis=0), axis=1)

@@ -54,11 +54,6 @@ class Camera:
     def zoomed(self, factor: float, fixed: Array) -> "Camera":
         return Camera(self.axes, fixed + (self.centre - fixed) / factor, self.reach / factor)
 
-    def moved_by(self, transform: Similarity) -> "Camera":
-        """The same view of a mesh that was moved by `transform`."""
-        axes = self.axes @ transform.rotation.T
-        return Camera(axes, transform(self.centre), self.reach * transform.scale)
-
     def towards(self, other: "Camera", share: float) -> "Camera":
         """Part of the way to `other`, turning about one axis."""
         start, end = vtkQuaterniond(), vtkQuaterniond()
