@@ -41,7 +41,7 @@ class LabelView(QObject):
         for signal, slot in (
             (session.scan_opened, self._show_scan),
             (session.detected, self._on_detection),
-            (session.worker.busy_changed, lambda *_: self._on_work()),
+            (session.worker.busy_changed, self._on_work),
             (session.labels_changed, self._on_labels),
             (session.activated, self._on_activation),
             (self.surfaces.changed, self.surfaces.apply),
@@ -110,9 +110,9 @@ class LabelView(QObject):
         self.surfaces.apply()
         self.redraw()
 
-    def _on_work(self) -> None:
+    def _on_work(self, is_busy: bool) -> None:
         """The mesh sharpens in a frame of its own once detection has ended, or was cancelled."""
-        self._viewport.is_held_rough &= self._session.worker.is_busy
+        self._viewport.is_held_rough &= is_busy
 
     def _on_labels(self) -> None:
         if self.surfaces.is_curvature:

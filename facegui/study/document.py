@@ -49,12 +49,13 @@ class Document:
         self.was_recovered = recovered is not None
         labels = recovered or stored or Labels.blank(default, scan)
         self.labels = labels.with_template(template) if template else labels
-        if blind or not self.labels.belongs_to(scan):
+        is_stale = not self.labels.belongs_to(scan)
+        if blind or is_stale:
             # Proposals for another version of the scan must not be confirmed on this one.
             self.labels = self.labels.with_proposals({}, Unit())
-        if not (self.labels.belongs_to(scan) or self.labels.unit.source == "user"):
-            self.labels = self.labels if self.labels.held else replace(self.labels, unit=Unit())
-        if self.labels.belongs_to(scan) or not self.labels.checked_count:
+        if is_stale and self.labels.unit.source != "user" and not self.labels.held:
+            self.labels = replace(self.labels, unit=Unit())
+        if not (is_stale and self.labels.checked_count):
             self.labels = self.labels.for_scan(scan)
         self.listeners: list[Callable[[], None]] = []
         self._undo: list[Edit] = []

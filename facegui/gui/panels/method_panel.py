@@ -182,11 +182,10 @@ class MethodPanel(QScrollArea):
         elif errors and labels:
             method = self.method.currentText()
             own = sum(is_own_proposal(labels[name], method, None) for name in errors)
+            caveat = f" {own} are its own proposals, only confirmed." if own else ""
             self.verdict.setText(
                 f"Mean error {np.mean(list(errors.values())):.2f} {unit} "
-                f"over {len(errors)} checked points; {len(causes)} missed."
-                + f" {own} are its own proposals, only confirmed."
-                * bool(own)
+                f"over {len(errors)} checked points; {len(causes)} missed.{caveat}"
             )
         else:
             self.verdict.setText(

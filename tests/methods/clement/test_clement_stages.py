@@ -9,8 +9,6 @@ from facegui.core.landmarks import as_point
 from facegui.core.layers import Candidates, Heatmap, LazyLayer
 from facegui.core.locations import resource
 from facegui.core.scan import Scan
-from facegui.formats.landmark_json import labels_path, read_labels
-from facegui.formats.scans import read_scan
 from facegui.geometry.procrustes import turn
 from facegui.geometry.range_image import Grid, mesh_of
 from facegui.learning.shape_model import ShapeFit
@@ -20,12 +18,6 @@ from facegui.methods.clement.training import train
 from facegui.methods.examples import Examples
 from facegui.methods.pipeline import Request, Run
 from facegui.methods.registry import detect
-
-
-@pytest.fixture(scope="module")
-def samples():
-    paths = sorted(resource("samples").glob("*.ply"))
-    return [(read_scan(path), read_labels(labels_path(path))) for path in paths]
 
 
 @pytest.fixture(scope="module")
